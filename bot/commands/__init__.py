@@ -1,0 +1,1 @@
+"""Each command, written once and returning a neutral reply."""

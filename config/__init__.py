@@ -1,0 +1,1 @@
+"""Typed settings, read from the environment and a `.env` file."""

@@ -1,0 +1,44 @@
+"""The settings of the memory itself."""
+
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import NoDecode, SettingsConfigDict
+
+from config.group import SettingsGroup
+
+
+class EmbedSettings(SettingsGroup):
+    model_config = SettingsConfigDict(env_prefix="TEAMLORE_EMBED_")
+
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    """An ONNX model on Hugging Face, a folder that holds one, or `litellm:` and a model's name."""
+    file: str = "onnx/model_quantized.onnx"
+    """The ONNX file within that model."""
+    api_base: str | None = None
+    """The address of a litellm embedder, if not the provider's own."""
+
+
+class Settings(SettingsGroup):
+    model_config = SettingsConfigDict(env_prefix="TEAMLORE_")
+
+    home: Path = Field(default_factory=lambda: user_data_path("teamlore"))
+    """The data folder. By default, the user's own."""
+    database_url: SecretStr | None = None
+    """A PostgreSQL URL. Without one, the store is a SQLite file in the data folder."""
+    admins: Annotated[frozenset[str], NoDecode] = frozenset()
+    """Slack or Discord user ids, separated by commas, that are admins besides the platform's own."""
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    """For the terminal, and for people whose own time zone is unknown."""
+    quiet_seconds: float = Field(default=120, ge=0)
+    """How long a live conversation must be quiet before it is read for facts."""
+
+    embed: EmbedSettings = Field(default_factory=EmbedSettings)
+
+    @field_validator("admins", mode="before")
+    @classmethod
+    def _split_commas(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""The write path, from windows of messages to facts."""

@@ -1,0 +1,1 @@
+"""The diary (L2): what was said, with no inference."""

@@ -1,0 +1,1 @@
+"""Facts (L3) and the Memory Change Requests that alone change them."""

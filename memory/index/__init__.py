@@ -1,0 +1,1 @@
+"""Terms and vectors for every message and fact."""

@@ -1,0 +1,1 @@
+"""The read path: Recode, Screen, Rank, Refine."""
