@@ -1,0 +1,126 @@
+"""The parts of Slack's users, channels and messages that teamlore reads. Exports and the API share them."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bot.payload import Payload
+
+# Seconds since 1970, kept as text because it is also the message's id.
+Timestamp = Annotated[str, Field(pattern=r"^[0-9]{1,11}(\.[0-9]{1,9})?$")]
+
+
+class Profile(Payload):
+    name: str = ""
+    real_name: str = ""
+    display_name: str = ""
+
+
+class EnterpriseUser(Payload):
+    teams: tuple[str, ...] = ()
+
+
+class SlackUser(Payload):
+    id: str = Field(min_length=1)
+    team_id: str = ""
+    name: str = ""
+    real_name: str = ""
+    profile: Profile = Profile()
+    enterprise_user: EnterpriseUser = EnterpriseUser()
+    tz: str | None = None
+    deleted: bool = False
+    is_bot: bool = False
+    is_admin: bool = False
+    is_owner: bool = False
+    is_primary_owner: bool = False
+    is_restricted: bool = False
+    is_ultra_restricted: bool = False
+    is_stranger: bool = False
+
+
+class SlackChannel(Payload):
+    id: str = Field(min_length=1)
+    name: str = ""
+    creator: str = ""
+    members: frozenset[str] | None = None
+    is_private: bool = False
+    is_im: bool = False
+    is_mpim: bool = False
+    is_ext_shared: bool = False
+
+    @property
+    def is_direct(self) -> bool:
+        return self.is_im or self.is_mpim
+
+
+class AttachmentField(Payload):
+    title: str = ""
+    value: str = ""
+
+
+class Block(Payload):
+    """A layout block or anything inside one."""
+
+    type: str = ""
+    text: "Block | str" = ""
+    url: str = ""
+    user_id: str = ""
+    channel_id: str = ""
+    fields: "tuple[Block, ...]" = ()
+    elements: "tuple[Block, ...]" = ()
+
+
+class Attachment(Payload):
+    pretext: str = ""
+    title: str = ""
+    text: str = ""
+    fallback: str = ""
+    fields: tuple[AttachmentField, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    from_url: str = ""
+    is_share: bool = False
+
+
+class Comment(Payload):
+    user: str = ""
+    comment: str = ""
+
+
+class SharedFile(Payload):
+    name: str = ""
+    title: str = ""
+    initial_comment: Comment = Comment()
+
+
+class Reaction(Payload):
+    name: str
+    users: tuple[str, ...] = ()
+
+
+class Stamp(Payload):
+    ts: Timestamp | None = None
+
+
+class SlackMessage(Payload):
+    ts: Timestamp
+    subtype: str = ""
+    user: str = ""
+    user_profile: Profile = Profile()
+    bot_id: str = ""
+    bot_profile: Profile = Profile()
+    username: str = ""
+    text: str = ""
+    thread_ts: Timestamp | None = None
+    edited: Stamp = Stamp()
+    blocks: tuple[Block, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    files: tuple[SharedFile, ...] = ()
+    reactions: tuple[Reaction, ...] = ()
+    # Before 2018 a file had a message of its own, and comments instead of replies.
+    file: SharedFile | None = None
+    comment: Comment | None = None
+    # How an edit or a deletion names its target: live events use the first two, exports the others.
+    message: "SlackMessage | None" = None
+    deleted_ts: Timestamp | None = None
+    original: Stamp = Stamp()
+    original_ts: Timestamp | None = None
