@@ -12,7 +12,7 @@ from bot.importers.source import Item, Skipped, Source, Unreadable
 from bot.payload import Payload
 from memory.diary.events import ChannelInfo, PersonInfo, Platform, Posted, Reacted, Visibility, WorkspaceInfo
 
-_SIGNATURE = re.compile(r'"guild"\s*:\s*\{|"timestampEdited"\s*:')
+_SIGNATURE = re.compile(r'\A\s*\{\s*"guild"\s*:\s*\{|"timestampEdited"\s*:|"dateRange"\s*:\s*\{\s*"after"')
 _MENTION = re.compile(r"<@!?(\d+)>")
 _PUBLIC_THREADS = ("GuildPublicThread", "GuildNewsThread")
 _WRITTEN_BY_PEOPLE = ("Default", "Reply")

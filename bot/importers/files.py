@@ -3,10 +3,11 @@
 import io
 import lzma
 import os
+import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
@@ -16,7 +17,6 @@ from bot.importers import limits
 from bot.importers.source import Unreadable
 from memory.errors import BadInputError
 
-_HEAD_BYTES = 64 * 1024
 # zipfile raises RuntimeError for a password or an unknown packing method, and ValueError for a bad offset.
 _READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
@@ -40,6 +40,8 @@ class File:
     def on_disk(cls, path: Path) -> "File":
         with _naming_errors(path):
             status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # a pipe cannot be read twice, to recognise it and to import it
+            raise BadFileError(path, "not an ordinary file; save its contents to one first")
         return cls(path, status.st_size, status.st_mtime, lambda: path.open("rb"))
 
     @contextmanager
@@ -56,7 +58,7 @@ class File:
     def head(self) -> str:
         """Enough of the beginning to recognise the format by."""
         with self.open() as stream:
-            return stream.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace")
+            return stream.read(limits.HEAD_BYTES).decode("utf-8-sig", errors="replace")
 
     def refuse_above(self, limit: int, what: str) -> None:
         if self.size > limit:
@@ -65,6 +67,21 @@ class File:
 
 def is_zip(head: str) -> bool:
     return head.startswith(("PK\x03\x04", "PK\x05\x06"))
+
+
+def is_folder_on_disk(path: Path) -> bool:
+    with _naming_errors(path):
+        return path.is_dir()
+
+
+def files_beside(file: File) -> list[File]:
+    """As many of the other files in its folder as can be listed."""
+    files = []
+    with suppress(OSError, BadFileError):
+        for path in Path(file.path.parent).iterdir():
+            if path != file.path and not _is_clutter(path.name) and path.is_file():
+                files.append(File.on_disk(path))
+    return files
 
 
 def files_in_folder(folder: Path) -> list[File]:

@@ -24,6 +24,14 @@ _CONVERSATION_LISTS: dict[str, dict[str, bool]] = {
     "mpims.json": {"is_mpim": True},
 }
 _USER_LISTS = ("org_users.json", "users.json")
+_BOOKKEEPING = (
+    "canvases.json",
+    "content_flags.json",
+    "file_conversations.json",
+    "huddle_transcripts.json",
+    "integration_logs.json",
+    "lists.json",
+)
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
 _EXPORT_NAME = re.compile(r"(.+) Slack export\b", re.IGNORECASE)
 
@@ -37,18 +45,29 @@ class SlackExport:
 
 def find_slack_exports(files: Sequence[File]) -> tuple[list[SlackExport], list[File]]:
     """The exports among these files, however they are wrapped, and the files that belong to none."""
+    with_people = {file.path.parent for file in files if file.path.name.lower() in _USER_LISTS}
+    with_days = {file.path.parent.parent for file in files if is_day_file(file)}
     roots = [file.path.parent for file in files if file.path.name.lower() in _CONVERSATION_LISTS]
-    exports = {root: SlackExport(root) for root in roots}
+    exports = {root: SlackExport(root) for root in roots if root in with_people or root in with_days}
     others = []
     for file in files:
         name, folder = file.path.name.lower(), file.path.parent
         if folder in exports and (name in _CONVERSATION_LISTS or name in _USER_LISTS):
             exports[folder].lists[name] = file
-        elif folder.parent in exports and _DAY_FILE.fullmatch(name):
+        elif folder.parent in exports and is_day_file(file):
             exports[folder.parent].days_by_folder[_folder_key(folder.name)].append(file)
-        else:
+        elif not (folder in exports and name in _BOOKKEEPING):
             others.append(file)
+    for export in exports.values():
+        # An organisation's export lists everybody once, above its teams/NAME/ folders.
+        organisation = exports.get(export.root.parent.parent)
+        if organisation and "org_users.json" in organisation.lists:
+            export.lists.setdefault("org_users.json", organisation.lists["org_users.json"])
     return list(exports.values()), others
+
+
+def is_day_file(file: File) -> bool:
+    return _DAY_FILE.fullmatch(file.path.name) is not None
 
 
 def read_slack_export(export: SlackExport) -> Source:

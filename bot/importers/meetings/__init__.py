@@ -1,0 +1,1 @@
+"""Meeting transcripts and chat logs, as Zoom, Teams and Meet write them."""

@@ -1,0 +1,101 @@
+"""Zoom's chat log, as saved with a cloud recording or on an attendee's computer."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from bot.importers.meetings.speech import seconds_of
+from bot.importers.source import Skipped
+from memory.diary.events import Posted, Reacted
+
+_TIME = r"(?:\d{4}-\d\d-\d\d )?(?P<time>\d{1,2}:\d\d:\d\d)"
+_CLOUD_ENTRY = re.compile(rf"{_TIME}\t(?P<speaker>[^\t]{{1,120}}):(?:\t(?P<text>.*))?")
+_LOCAL_ENTRY = re.compile(
+    rf"{_TIME}\s{{1,4}}From (?P<speaker>.{{1,120}}?)(?: [Tt]o (?P<to>.{{1,160}}?))? ?:(?:\s(?P<text>.*))?"
+)
+# Each attendee's app writes these in its own language, around the opening words of the message meant.
+_QUOTED = r"[\"“„«「]? ?(?P<quoted>.{1,60}?) ?[\"”“»」]?"
+_REACTION = re.compile(
+    rf"(?:Reacted to|A réagi à|Hat auf|Se ha reaccionado a|Heeft gereageerd op) {_QUOTED}"
+    r" (?:with|avec|mit|con|met) \"?(?P<emoji>\d?[^\s\w\"]{1,12})\"?(?: reagiert)?"
+)
+_REMOVED_REACTION = re.compile(rf"Removed an? \"?(?P<emoji>[^\s\"]{{1,12}})\"? reaction from {_QUOTED}")
+_REPLY = re.compile(
+    rf"(?:Replying to|Répondre à|Antworten auf|Respondiendo a|Antwoord verzenden naar) {_QUOTED}:?"
+)
+_MESSAGES_SEARCHED_FOR_A_QUOTE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class ChatEntry:
+    speaker: str
+    seconds: float
+    by_wall_clock: bool
+    is_direct: bool
+    lines: list[str] = field(default_factory=list)
+
+
+def is_zoom_chat(head: str) -> bool:
+    opening = [line for line in head.split("\n") if line.strip()][:5]
+    return any(_entry(line) for line in opening)
+
+
+def parse_chat(text: str) -> list[ChatEntry]:
+    entries: list[ChatEntry] = []
+    for line in text.split("\n"):
+        if entry := _entry(line):
+            entries.append(entry)
+        elif entries and line.strip():
+            entries[-1].lines.append(line.strip())
+    return entries
+
+
+def _entry(line: str) -> ChatEntry | None:
+    line = line.strip()
+    local = _LOCAL_ENTRY.fullmatch(line)
+    found = local or _CLOUD_ENTRY.fullmatch(line)
+    if not found or not found["speaker"].strip():
+        return None
+    # Whatever was not sent to everyone is private, however the app's language words it.
+    recipient = (local["to"] or "").strip().lower() if local else ""
+    is_direct = recipient not in ("", "everyone", "all panelists and attendees", "meeting group chat")
+    text = (found["text"] or "").strip()
+    speaker = " ".join(found["speaker"].split())
+    return ChatEntry(speaker, seconds_of(found["time"]), bool(local), is_direct, [text] if text else [])
+
+
+def chat_events(
+    entries: Iterable[ChatEntry], post: Callable[[ChatEntry, str], Posted]
+) -> Iterator[Posted | Reacted | Skipped]:
+    """`post` makes the message for an entry and its words; replies and reactions are tied to theirs here."""
+    recent: deque[Posted] = deque(maxlen=_MESSAGES_SEARCHED_FOR_A_QUOTE)
+    for entry in entries:
+        whole = " ".join(entry.lines)
+        if entry.is_direct:
+            yield Skipped("direct messages")
+        elif not whole:
+            yield Skipped("messages with no text")
+        elif reaction := _REACTION.fullmatch(whole) or _REMOVED_REACTION.fullmatch(whole):
+            yield _reacted(entry, reaction, recent)
+        else:
+            reply = _REPLY.fullmatch(entry.lines[0]) if len(entry.lines) > 1 else None
+            answered = _find_quoted(reply["quoted"], recent) if reply else None
+            posted = post(entry, "\n".join(entry.lines[1:] if reply else entry.lines))
+            recent.appendleft(replace(posted, reply_to=answered.source_id if answered else None))
+            yield recent[0]
+
+
+def _reacted(entry: ChatEntry, reaction: re.Match[str], recent: Iterable[Posted]) -> Reacted | Skipped:
+    target = _find_quoted(reaction["quoted"], recent)
+    if target is None:
+        return Skipped("reactions to messages that are not in the log")
+    present = reaction.re is _REACTION
+    return Reacted(
+        target.channel, target.source_id, entry.speaker, reaction["emoji"], target.said_at, present
+    )
+
+
+def _find_quoted(quoted: str, recent: Iterable[Posted]) -> Posted | None:
+    opening = "".join(quoted.removesuffix("...").removesuffix("…").split())
+    return next((posted for posted in recent if "".join(posted.text[:120].split()).startswith(opening)), None)
