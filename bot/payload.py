@@ -1,6 +1,12 @@
 """The base of the typed values that other programs' JSON becomes on arrival."""
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError, model_validator
+
+_Item = TypeVar("_Item")
+# Reporting every bad item of a long list would take far more memory than the list.
+Many = Annotated[tuple[_Item, ...], FailFast()]
 
 
 class Payload(BaseModel):

@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_camel
 from bot.importers.files import File
 from bot.importers.json_stream import read_field, read_records
 from bot.importers.source import Item, Skipped, Source, Unreadable
-from bot.payload import Payload
+from bot.payload import Many, Payload
 from memory.diary.events import ChannelInfo, PersonInfo, Platform, Posted, Reacted, Visibility, WorkspaceInfo
 
 _SIGNATURE = re.compile(r'\A\s*\{\s*"guild"\s*:\s*\{|"timestampEdited"\s*:|"dateRange"\s*:\s*\{\s*"after"')
@@ -51,7 +51,7 @@ class _Named(_Exported):
 class _Reaction(_Exported):
     emoji: _Named
     count: int = 0
-    users: tuple[_User, ...] = ()
+    users: Many[_User] = ()
 
 
 class _Attachment(_Exported):
@@ -65,7 +65,7 @@ class _EmbedField(_Named):
 class _Embed(_Exported):
     title: str = ""
     description: str = ""
-    fields: tuple[_EmbedField, ...] = ()
+    fields: Many[_EmbedField] = ()
 
 
 class _Reference(_Exported):
@@ -84,11 +84,11 @@ class _Message(_Exported):
     timestamp_edited: AwareDatetime | None = None
     content: str = ""
     author: _User
-    attachments: tuple[_Attachment, ...] = ()
-    embeds: tuple[_Embed, ...] = ()
-    stickers: tuple[_Named, ...] = ()
-    reactions: tuple[_Reaction, ...] = ()
-    mentions: tuple[_User, ...] = ()
+    attachments: Many[_Attachment] = ()
+    embeds: Many[_Embed] = ()
+    stickers: Many[_Named] = ()
+    reactions: Many[_Reaction] = ()
+    mentions: Many[_User] = ()
     reference: _Reference = _Reference()
     forwarded_message: _Forwarded = _Forwarded()
 

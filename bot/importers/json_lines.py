@@ -45,6 +45,10 @@ def read_json_lines(file: File, timezone: ZoneInfo) -> Source:
     return Source("JSON Lines", FILES_WORKSPACE, _items(file, timezone))
 
 
+def first_bad_line(file: File) -> Unreadable | None:
+    return next((line for line in _messages(file) if isinstance(line, Unreadable)), None)
+
+
 def _items(file: File, timezone: ZoneInfo) -> Iterator[Item]:
     announced: set[Item] = set()
     for line in _messages(file):
@@ -79,7 +83,7 @@ def _messages(file: File) -> Iterator[_Line | Unreadable]:
     try:
         with file.open_text(errors="surrogateescape") as stream:
             for number, text in enumerate(_bounded_lines(stream), start=1):
-                if not text.strip():
+                if not text.strip() and len(text) <= limits.MAX_LINE_CHARACTERS:
                     continue
                 line = _parse(text)
                 if isinstance(line, _Line):

@@ -1,8 +1,8 @@
 """Reads a JSON file one record at a time, so that its size does not matter."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import InvalidOperation
 from typing import IO, TypeVar
 
 import ijson
@@ -14,6 +14,10 @@ from bot.importers.source import Unreadable
 from bot.payload import Payload, first_problem
 
 Record = TypeVar("Record", bound=Payload)
+# Slack cuts long text in mid-emoji. ijson garbles a first half, and gives up on the file at a second half.
+_HIGH, _LOW = r"\\u[dD][89abAB]\w\w", r"\\u[dD][c-fC-F]\w\w"
+_HALF_AN_EMOJI = re.compile(rf"(?=\\u[dD])(?<!\\)(?:{_HIGH}(?!{_LOW})|(?<!{_HIGH}){_LOW})")
+_ESCAPE_LENGTH = 6
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -55,7 +59,12 @@ class _Parser:
         self.events = self._events()
 
     def read(self, size: int) -> bytes:
-        data = self._stream.read(size).encode()
+        text = self._stream.read(size)
+        while "\\" in text[-_ESCAPE_LENGTH:] and len(text) <= limits.MAX_RECORD_BYTES:
+            if not (rest_of_escape := self._stream.read(_ESCAPE_LENGTH)):
+                break
+            text += rest_of_escape
+        data = _HALF_AN_EMOJI.sub(r"\\ufffd", text).encode()
         self._record_bytes += len(data)
         if self._record_bytes > limits.MAX_RECORD_BYTES:
             limit = limits.spell_size(limits.MAX_RECORD_BYTES)
@@ -90,7 +99,8 @@ class _Parser:
             pass
 
     def _events(self) -> Iterator[tuple[str, object]]:
-        for event, value in ijson.basic_parse(self):
+        # Without use_float, an integer of thousands of digits crashes the interpreter inside ijson.
+        for event, value in ijson.basic_parse(self, use_float=True):
             self._depth += _DEPTH_CHANGE.get(event, 0)
             if self._depth > limits.MAX_JSON_DEPTH:
                 raise BadFileError(
@@ -104,5 +114,5 @@ def _parsing(file: File) -> Iterator[_Parser]:
     with file.open_text() as stream:
         try:
             yield _Parser(file, stream)
-        except (ijson.JSONError, InvalidOperation) as error:
+        except ijson.JSONError as error:
             raise BadFileError(file.path, "not valid JSON: damaged or cut short") from error

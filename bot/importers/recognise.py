@@ -23,7 +23,7 @@ from bot.importers.files import (
     is_folder_on_disk,
     is_zip,
 )
-from bot.importers.json_lines import is_json_lines, read_json_lines
+from bot.importers.json_lines import first_bad_line, is_json_lines, read_json_lines
 from bot.importers.meetings.meeting import MeetingHints, read_meeting
 from bot.importers.meetings.naming import own_name
 from bot.importers.meetings.transcripts import SUFFIXES, MeetingFiles, is_transcript, pair_up
@@ -166,6 +166,8 @@ def _attempt(read: Callable[[], _Result]) -> _Result | Unreadable:
 def _refusal(path: Path, files: Sequence[File], is_folder: bool) -> BadFileError:
     if not any(file.size for file in files):
         return BadFileError(path, "is empty")
+    if not is_folder and path.suffix.lower() == ".jsonl" and (bad := first_bad_line(files[0])):
+        return BadFileError(bad.place, f"{bad.problem}; JSON Lines has one whole message on each line")
     if any(map(is_day_file, files)):
         return BadFileError(path, "only part of a Slack export; import the folder that has channels.json")
     return BadFileError(path, f"holds nothing that is {_FORMATS}" if is_folder else f"not {_FORMATS}")

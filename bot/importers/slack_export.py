@@ -63,7 +63,10 @@ def find_slack_exports(files: Sequence[File]) -> tuple[list[SlackExport], list[F
         organisation = exports.get(export.root.parent.parent)
         if organisation and "org_users.json" in organisation.lists:
             export.lists.setdefault("org_users.json", organisation.lists["org_users.json"])
-    return list(exports.values()), others
+    above_teams = {root.parent.parent for root in exports}
+    return [
+        export for root, export in exports.items() if export.days_by_folder or root not in above_teams
+    ], others
 
 
 def is_day_file(file: File) -> bool:
@@ -78,9 +81,10 @@ def read_slack_export(export: SlackExport) -> Source:
         for name, kind in _CONVERSATION_LISTS.items()
         for channel in _listed(export, name, SlackChannel, problems)
     ]
+    # Without its users the team cannot be told, and a sound copy would later come in as another team.
+    if problems and not (users and channels):
+        raise BadFileError(problems[0].place, problems[0].problem)
     if not channels:
-        if problems:
-            raise BadFileError(problems[0].place, problems[0].problem)
         raise BadFileError(export.root, "a Slack export that lists no channels")
     team_id = _team_id(list(users.values())) or _stand_in_team_id(users.values(), channels)
     named = _EXPORT_NAME.match(export.root.name)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.payload import Payload
+from bot.payload import Many, Payload
 
 # Seconds since 1970, kept as text because it is also the message's id.
 Timestamp = Annotated[str, Field(pattern=r"^[0-9]{1,11}(\.[0-9]{1,9})?$")]
@@ -17,7 +17,7 @@ class Profile(Payload):
 
 
 class EnterpriseUser(Payload):
-    teams: tuple[str, ...] = ()
+    teams: Many[str] = ()
 
 
 class SlackUser(Payload):
@@ -42,7 +42,7 @@ class SlackChannel(Payload):
     id: str = Field(min_length=1)
     name: str = ""
     creator: str = ""
-    members: frozenset[str] | None = None
+    members: frozenset[str] | None = Field(default=None, fail_fast=True)
     is_private: bool = False
     is_im: bool = False
     is_mpim: bool = False
@@ -66,8 +66,8 @@ class Block(Payload):
     url: str = ""
     user_id: str = ""
     channel_id: str = ""
-    fields: "tuple[Block, ...]" = ()
-    elements: "tuple[Block, ...]" = ()
+    fields: "Many[Block]" = ()
+    elements: "Many[Block]" = ()
 
 
 class Attachment(Payload):
@@ -75,8 +75,8 @@ class Attachment(Payload):
     title: str = ""
     text: str = ""
     fallback: str = ""
-    fields: tuple[AttachmentField, ...] = ()
-    blocks: tuple[Block, ...] = ()
+    fields: Many[AttachmentField] = ()
+    blocks: Many[Block] = ()
     from_url: str = ""
     is_share: bool = False
 
@@ -94,7 +94,7 @@ class SharedFile(Payload):
 
 class Reaction(Payload):
     name: str
-    users: tuple[str, ...] = ()
+    users: Many[str] = ()
 
 
 class Stamp(Payload):
@@ -112,10 +112,10 @@ class SlackMessage(Payload):
     text: str = ""
     thread_ts: Timestamp | None = None
     edited: Stamp = Stamp()
-    blocks: tuple[Block, ...] = ()
-    attachments: tuple[Attachment, ...] = ()
-    files: tuple[SharedFile, ...] = ()
-    reactions: tuple[Reaction, ...] = ()
+    blocks: Many[Block] = ()
+    attachments: Many[Attachment] = ()
+    files: Many[SharedFile] = ()
+    reactions: Many[Reaction] = ()
     # Before 2018 a file had a message of its own, and comments instead of replies.
     file: SharedFile | None = None
     comment: Comment | None = None

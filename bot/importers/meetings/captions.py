@@ -17,7 +17,7 @@ from bot.importers.meetings.speech import (
     split_label,
 )
 
-_TIMING = re.compile(rf"({CLOCK})(?: ?--> ?|,)({CLOCK})(?: \w+:\S+)*")
+_TIMING = re.compile(rf"({CLOCK})(?: ?--> ?|,)({CLOCK})(?: \w+:\S+){{0,8}}")
 _BAD_TIMING = re.compile(r"\d\S*:\S* ?--> ?\S*")
 _CUE_NUMBER = re.compile(r"\d+|[0-9a-f-]{36}(/\d+-\d+)?")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)? ([^<>]{1,80})>")

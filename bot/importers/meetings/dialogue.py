@@ -42,9 +42,10 @@ def parse_dialogue(lines: Sequence[str], *, named_a_transcript: bool) -> Transcr
     if timed and timed >= labelled:
         above, cues = _read(body, lambda line: _timed_cue(layout, line))
         is_conversation = timed * 8 >= len(body)
-        by_wall_clock = layout is _WALL_CLOCK_LAYOUT or any(
-            found["half"] for line in body if (found := layout.fullmatch(line))
+        has_half_days = any(
+            found["half"] for line in body if (found := layout.fullmatch(line)) and _timed_cue(layout, line)
         )
+        by_wall_clock = layout is _WALL_CLOCK_LAYOUT or has_half_days
     else:
         above, cues = _read(body, _labelled_cue)
         turns = Counter(cue.speaker for cue in cues)

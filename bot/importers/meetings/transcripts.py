@@ -1,6 +1,7 @@
 """Finds the transcript in a file, and the chat log that goes with it."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -49,7 +50,7 @@ def load_transcript(file: File) -> Transcript:
 
 
 def load_chat(file: File) -> list[ChatEntry]:
-    return parse_chat(_text(file))
+    return parse_chat(unicodedata.normalize("NFC", _text(file)))
 
 
 def pair_up(transcripts: Sequence[File], chats: Sequence[File]) -> Iterator[MeetingFiles]:
@@ -78,6 +79,7 @@ def _text(file: File) -> str:
 
 
 def _parse(text: str, path: PurePath, *, is_document: bool) -> Transcript | None:
+    text = unicodedata.normalize("NFC", text)
     lines = [" ".join(line.split()) for line in re.split(r"\r\n?|\n", text)]
     if captions := parse_captions(lines):
         return captions

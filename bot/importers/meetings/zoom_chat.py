@@ -12,19 +12,24 @@ from memory.diary.events import Posted, Reacted
 _TIME = r"(?:\d{4}-\d\d-\d\d )?(?P<time>\d{1,2}:\d\d:\d\d)"
 _CLOUD_ENTRY = re.compile(rf"{_TIME}\t(?P<speaker>[^\t]{{1,120}}):(?:\t(?P<text>.*))?")
 _LOCAL_ENTRY = re.compile(
-    rf"{_TIME}\s{{1,4}}From (?P<speaker>.{{1,120}}?)(?: [Tt]o (?P<to>.{{1,160}}?))? ?:(?:\s(?P<text>.*))?"
+    rf"{_TIME}\s{{1,4}}From (?P<speaker>.{{1,120}}?)(?: [Tt]o (?P<to>.{{1,160}}?))? ?:"
+    r"(?:\s(?P<text>.*))?"
 )
-# Each attendee's app writes these in its own language, around the opening words of the message meant.
-_QUOTED = r"[\"“„«「]? ?(?P<quoted>.{1,60}?) ?[\"”“»」]?"
+# Each attendee's app writes these in its own language, around the message meant or its opening words.
+_QUOTED = r"(?P<quoted>[\"“„].{0,4200}?[\"”“]|[^\n]{1,30}\.\.\.)"
+_EMOJI = r"\"?(?P<emoji>\d?[^\s\w\"]{1,12})\"?"
 _REACTION = re.compile(
-    rf"(?:Reacted to|A réagi à|Hat auf|Se ha reaccionado a|Heeft gereageerd op) {_QUOTED}"
-    r" (?:with|avec|mit|con|met) \"?(?P<emoji>\d?[^\s\w\"]{1,12})\"?(?: reagiert)?"
+    r"(?:Reacted to|A réagi à|Hat auf|Se ha reaccionado a|Heeft gereageerd op)"
+    rf" (?P<quoted>.{{1,4200}}) (?:with|avec|mit|con|met) {_EMOJI}(?: reagiert)?"
 )
-_REMOVED_REACTION = re.compile(rf"Removed an? \"?(?P<emoji>[^\s\"]{{1,12}})\"? reaction from {_QUOTED}")
+_REMOVED_REACTION = re.compile(rf"Removed an? {_EMOJI} reaction from {_QUOTED}")
 _REPLY = re.compile(
-    rf"(?:Replying to|Répondre à|Antworten auf|Respondiendo a|Antwoord verzenden naar) {_QUOTED}:?"
+    r"(?:Replying to|Répondre à|Antworten auf|Respondiendo a|Antwoord verzenden naar)"
+    rf" {_QUOTED}:?\n(?P<text>.+)",
+    re.DOTALL,
 )
 _MESSAGES_SEARCHED_FOR_A_QUOTE = 500
+_QUOTE_CHARACTERS_COMPARED = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +48,7 @@ def is_zoom_chat(head: str) -> bool:
 
 def parse_chat(text: str) -> list[ChatEntry]:
     entries: list[ChatEntry] = []
-    for line in text.split("\n"):
+    for line in text.replace("\xa0", " ").split("\n"):
         if entry := _entry(line):
             entries.append(entry)
         elif entries and line.strip():
@@ -77,25 +82,27 @@ def chat_events(
         elif not whole:
             yield Skipped("messages with no text")
         elif reaction := _REACTION.fullmatch(whole) or _REMOVED_REACTION.fullmatch(whole):
-            yield _reacted(entry, reaction, recent)
+            yield _reacted(post(entry, whole), reaction, recent)
         else:
-            reply = _REPLY.fullmatch(entry.lines[0]) if len(entry.lines) > 1 else None
+            text = "\n".join(entry.lines)
+            reply = _REPLY.fullmatch(text)
             answered = _find_quoted(reply["quoted"], recent) if reply else None
-            posted = post(entry, "\n".join(entry.lines[1:] if reply else entry.lines))
+            posted = post(entry, reply["text"] if reply else text)
             recent.appendleft(replace(posted, reply_to=answered.source_id if answered else None))
             yield recent[0]
 
 
-def _reacted(entry: ChatEntry, reaction: re.Match[str], recent: Iterable[Posted]) -> Reacted | Skipped:
+def _reacted(line: Posted, reaction: re.Match[str], recent: Iterable[Posted]) -> Reacted | Skipped:
     target = _find_quoted(reaction["quoted"], recent)
     if target is None:
         return Skipped("reactions to messages that are not in the log")
     present = reaction.re is _REACTION
-    return Reacted(
-        target.channel, target.source_id, entry.speaker, reaction["emoji"], target.said_at, present
-    )
+    return Reacted(target.channel, target.source_id, line.author, reaction["emoji"], line.said_at, present)
 
 
 def _find_quoted(quoted: str, recent: Iterable[Posted]) -> Posted | None:
-    opening = "".join(quoted.removesuffix("...").removesuffix("…").split())
-    return next((posted for posted in recent if "".join(posted.text[:120].split()).startswith(opening)), None)
+    opening = "".join(quoted.strip('"“”„').rstrip(".…").split())[:_QUOTE_CHARACTERS_COMPARED]
+    for posted in recent:
+        if opening and "".join(posted.text[: 3 * _QUOTE_CHARACTERS_COMPARED].split()).startswith(opening):
+            return posted
+    return None
