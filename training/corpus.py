@@ -63,6 +63,7 @@ class Question:
 class Workspace:
     name: str
     language: str = "en"
+    is_meeting: bool = False
     people: dict[str, str] = field(default_factory=dict)  # handle to full name
     bots: list[str] = field(default_factory=list)
     private: dict[str, list[str]] = field(default_factory=dict)  # channel to members
@@ -70,6 +71,13 @@ class Workspace:
     facts: dict[str, Fact] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+
+    def ancestors(self, fact: Fact) -> list[Fact]:
+        """What the fact replaces, what that replaced, and so on."""
+        chain = [fact]
+        while (parent := self.facts.get(chain[-1].replaces or "")) and parent not in chain:
+            chain.append(parent)
+        return chain[1:]
 
 
 def read_corpus(folder: Path = CHAT_FOLDER) -> list[Workspace]:

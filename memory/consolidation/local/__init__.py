@@ -1,0 +1,1 @@
+"""Extract and Consolidate with a small trained model, on this machine. See docs/model-card.md."""

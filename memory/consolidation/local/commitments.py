@@ -1,0 +1,41 @@
+"""Who owns a commitment, and by when."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from memory.consolidation.interface import Teammate
+from memory.consolidation.local.findings import Finding
+from memory.consolidation.local.passages import Flag
+from memory.dates import find_due
+
+_VOLUNTEERS = re.compile(r"\bi(?:['’]ll| will| can|['’]m (?:on|going|gonna))\b|我(?:来|去|负责|会)", re.I)
+_IS_ASSIGNED = r"(?:['’]ll| will| is going| is gonna| to |,? (?:can|could|will) you| ?(?:会|来|负责|你))"
+
+
+def owner_of(finding: Finding, teammates: Sequence[Teammate]) -> Teammate | None:
+    stating = finding.stating.line
+    others = [teammate for teammate in teammates if teammate != stating.message.author]
+    if _VOLUNTEERS.search(stating.text):
+        return stating.message.author
+    if assigned := _first_named(stating.text, others, followed_by=_IS_ASSIGNED):
+        return assigned
+    likeliest = max(finding.readings, key=lambda reading: reading.flags[Flag.SAID_BY_OWNER])
+    if likeliest.flags[Flag.SAID_BY_OWNER] >= 0.5:
+        return likeliest.line.message.author
+    return _first_named(" ".join(reading.line.text for reading in finding.readings), others)
+
+
+def due_date(finding: Finding) -> date | None:
+    dates = (find_due(reading.line.text, reading.line.message.said_at) for reading in finding.readings)
+    return next(filter(None, dates), None)
+
+
+def _first_named(text: str, teammates: Sequence[Teammate], followed_by: str = "") -> Teammate | None:
+    places = {}
+    for teammate in teammates:
+        names = {teammate.handle, teammate.name, teammate.name.partition(" ")[0]}
+        pattern = "|".join(re.escape(name) for name in sorted(names) if len(name) > 1)
+        if pattern and (found := re.search(f"(?<![a-z])(?:{pattern})(?![a-z]){followed_by}", text, re.I)):
+            places[teammate] = (found.start(), -len(found[0]))
+    return min(places, key=places.__getitem__, default=None)

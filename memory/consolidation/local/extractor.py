@@ -1,0 +1,103 @@
+"""The default extractor: no key, and no text leaves the machine."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from memory.consolidation.interface import Candidate, Comparison, Judgement, Window
+from memory.consolidation.local.calibration import Calibration
+from memory.consolidation.local.commitments import due_date, owner_of
+from memory.consolidation.local.findings import Finding, find
+from memory.consolidation.local.lines import window_lines
+from memory.consolidation.local.network import Network
+from memory.consolidation.local.pairs import PairReader
+from memory.consolidation.local.reading import read
+from memory.consolidation.local.statements import statement_of
+from memory.consolidation.local.verdicts import judge
+from memory.errors import ModelError
+from memory.facts.vocabulary import Kind, Quote
+
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+class LocalExtractor:
+    is_remote = False
+
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._weights = weights
+        self._lock = threading.Lock()
+        self._loaded: tuple[Network, PairReader] | None = None
+
+    @property
+    def name(self) -> str:
+        return f"local-{self.calibration.version}"
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return Calibration.model_validate_json((self._weights / "calibration.json").read_bytes())
+
+    def extract(self, windows: Sequence[Window]) -> list[list[Candidate] | ModelError]:
+        return [
+            [
+                _candidate(finding, window, is_tentative=not self._is_fact(finding, window))
+                for finding in findings
+                if self._is_fact(finding, window) or (finding.may_follow_up and not window.is_meeting)
+            ]
+            for window, findings in zip(windows, self._findings(windows), strict=True)
+        ]
+
+    def consolidate(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
+        _, reader = self._load()
+        pairs = reader.close_pairs(comparisons)
+        return judge(pairs, reader.features(pairs), self.calibration) if pairs else []
+
+    def _is_fact(self, finding: Finding, window: Window) -> bool:
+        calibration = self.calibration
+        return finding.confidence >= (
+            calibration.speech_threshold if window.is_meeting else calibration.chat_threshold
+        )
+
+    def _findings(self, windows: Sequence[Window]) -> list[list[Finding]]:
+        """A message that seems to settle several things is read again, a sentence at a time."""
+        network, _ = self._load()
+        readings = read(network, [window_lines(window) for window in windows])
+        findings = [find(each, is_meeting=w.is_meeting) for w, each in zip(windows, readings, strict=True)]
+        again = {
+            place: window_lines(windows[place], by_sentence=crowded)
+            for place, found in enumerate(findings)
+            if (crowded := {f.stating.line.message.id for f in found if f.holds_several_facts})
+        }
+        for place, each in zip(again, read(network, list(again.values())), strict=True):
+            findings[place] = find(each, is_meeting=windows[place].is_meeting)
+        return findings
+
+    def _load(self) -> tuple[Network, PairReader]:
+        with self._lock:
+            if self._loaded is None:
+                network = Network(self._weights)
+                self._loaded = network, PairReader(network)
+            return self._loaded
+
+
+def _candidate(finding: Finding, window: Window, *, is_tentative: bool) -> Candidate:
+    is_commitment = finding.kind is Kind.COMMITMENT
+    owner = owner_of(finding, window.teammates) if is_commitment else None
+    return Candidate(
+        statement_of(finding, is_meeting=window.is_meeting),
+        finding.kind,
+        _quotes(finding),
+        finding.confidence,
+        owner_id=owner.id if owner else None,
+        due=due_date(finding) if is_commitment else None,
+        is_tentative=is_tentative,
+    )
+
+
+def _quotes(finding: Finding) -> tuple[Quote, ...]:
+    """One for each message, spanning all its lines that count."""
+    quotes = []
+    for message in dict.fromkeys(reading.line.message for reading in finding.readings):
+        spans = [reading.line.span for reading in finding.readings if reading.line.message is message]
+        quotes.append(Quote(message.id, message.text[min(spans).start : max(spans).end].strip()))
+    return tuple(quotes)

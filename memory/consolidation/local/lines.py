@@ -1,0 +1,133 @@
+"""A window as the model reads it: a line for each message, or for each part of a long one."""
+
+import re
+from bisect import bisect
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import IntEnum, auto
+
+from memory.consolidation.interface import Window, WindowMessage
+from memory.consolidation.local.clauses import Span, clauses, sentences, width
+
+MAX_LINE_WIDTH = 320
+MAX_MESSAGE_CHARS = 4000
+CONTEXT_REACH = timedelta(hours=6)
+
+_GAP_MINUTES = (5, 20, 120)
+_ASSENT = re.compile(r"\+1|thumbs_?up|check|^ok|100|raised_hands|👍|✅|✔|☑|👌|💯|🙌")
+_LAUGHTER = re.compile("joy|laugh|rofl|rolling|skull|smil|grin|clown|😂|🤣|😆|💀|😄|😅|🤡")
+_NEVER_READ = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>.*?$", re.S | re.M)  # pasted code and quotations
+
+
+class Tag(IntEnum):
+    """What the model is told about a line besides its words."""
+
+    NONE = 0
+    CHAT = auto()
+    SPEECH = auto()
+    CLAIM = auto()
+    OLDER_CLAIM = auto()
+    NEWER_CLAIM = auto()
+    SAME_MESSAGE = auto()
+    AT_ONCE = auto()
+    AFTER_MINUTES = auto()
+    AFTER_PAUSE = auto()
+    AFTER_HOURS = auto()
+    ASSENTED = auto()
+    LAUGHED_AT = auto()
+    REPLY = auto()
+    AUTOMATIC = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    message: WindowMessage
+    span: Span
+    tags: tuple[Tag, ...]
+
+    @property
+    def text(self) -> str:
+        return self.message.text[self.span.start : self.span.end]
+
+    @property
+    def clauses(self) -> list[str]:
+        return [self.message.text[start:end] for start, end in clauses(self.message.text, self.span)]
+
+
+def window_lines(window: Window, by_sentence: Collection[int] = ()) -> list[Line]:
+    """`by_sentence` names the messages to read one sentence at a time."""
+    lines: list[Line] = []
+    for message in _worth_reading(window):
+        for span in _parts(message.text, 0 if message.id in by_sentence else MAX_LINE_WIDTH):
+            lines.append(Line(message, span, _tags(window, message, lines[-1].message if lines else None)))
+    return lines
+
+
+def _worth_reading(window: Window) -> list[WindowMessage]:
+    own = [message for message in window.messages if not message.is_context]
+    if all(message.is_automatic for message in own):
+        return []
+    parents = {message.reply_to for message in own}
+    return [
+        message
+        for message in window.messages
+        if (message.id in parents or own[0].said_at - message.said_at < CONTEXT_REACH)
+        and not (window.is_meeting and _is_backchannel(message.text))
+    ]
+
+
+def _is_backchannel(text: str) -> bool:
+    return width(text) < 14
+
+
+def _parts(text: str, limit: int) -> list[Span]:
+    """Whole sentences, joined while they fit the limit."""
+    text, parts, start = text[:MAX_MESSAGE_CHARS], [], 0
+    for skipped in (
+        *(Span(*found.span()) for found in _NEVER_READ.finditer(text)),
+        Span(len(text), len(text)),
+    ):
+        parts += _joined(text, _short_sentences(text, Span(start, skipped.start)), limit)
+        start = skipped.end
+    return parts
+
+
+def _short_sentences(text: str, within: Span) -> list[Span]:
+    spans = []
+    for sentence in sentences(text, within):
+        is_long = width(text[slice(*sentence)]) > MAX_LINE_WIDTH
+        spans += _joined(text, clauses(text, sentence), MAX_LINE_WIDTH) if is_long else [sentence]
+    return spans
+
+
+def _joined(text: str, spans: list[Span], limit: int) -> list[Span]:
+    joined: list[Span] = []
+    for span in spans:
+        if joined and width(text[joined[-1].start : span.end]) <= limit:
+            joined[-1] = Span(joined[-1].start, span.end)
+        else:
+            joined.append(span)
+    return joined
+
+
+def _tags(window: Window, message: WindowMessage, previous: WindowMessage | None) -> tuple[Tag, ...]:
+    if previous is message:
+        gap = Tag.SAME_MESSAGE
+    elif previous is None:
+        gap = Tag.AFTER_HOURS
+    else:
+        gap = Tag(
+            Tag.AT_ONCE + bisect(_GAP_MINUTES, (message.said_at - previous.said_at) / timedelta(minutes=1))
+        )
+    marks = {
+        Tag.ASSENTED: any(map(_ASSENT.search, message.reactions)),
+        Tag.LAUGHED_AT: any(map(_LAUGHTER.search, message.reactions)),
+        Tag.REPLY: message.reply_to is not None,
+        Tag.AUTOMATIC: message.is_automatic,
+    }
+    return (
+        Tag.SPEECH if window.is_meeting else Tag.CHAT,
+        gap,
+        *(tag for tag, holds in marks.items() if holds),
+    )

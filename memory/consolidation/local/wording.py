@@ -1,0 +1,76 @@
+"""Small repairs that make chat read as a record. They drop or swap words and never add a claim."""
+
+import re
+
+from memory.consolidation.local.clauses import HAN, is_chinese
+
+_OPENERS = re.compile(
+    r"^(?:(?:ok(?:ay)?|so|and|also|but|btw|fyi|oh|ah|hm+|yeah|yep|yup|anyway|alright|hey|ugh|psa|separately|actually"
+    r"|heads up|for the record|just so you know|while (?:i|we|you)\W?(?:m|re) (?:here|at it)|quick (?:q|question|one))\b(?![-'’])"
+    r"(?! (?:far|long|many|much|that)\b)[\s,.:!—-]*"
+    r"|(?:right|well|fine|fair|sure|cool|great|good|look|then|agreed|reminder|update|note|q|question)[,.:!]\s+"
+    r"|(?:好的?|行吧?|嗯+|哦|对了?|那个|可以|问下|问一下|提醒一下|说一下|同步一下|顺便说一下|还有)[，。：！,\s]+|另外[，\s]*|那就|那(?=[，我你]))+",
+    re.I,
+)
+_CLOSERS = re.compile(
+    r"(?:[\s,]+(?:btw|fyi|lol|tbh|haha+|pls|thanks|thx|:[a-z_+][\w+-]*:))+[.!]*$|(?:哈+|啦)[。！]?$", re.I
+)
+_HESITATIONS = re.compile(
+    r",? ?\b(?:u+[mh]+|e+rm?|mm+(?:-hmm)?|hmm+|you know(?=,)|i mean|(?<=, )like(?=,))\b,?", re.I
+)
+_FALSE_STARTS = re.compile(
+    r"\b((?:[A-Za-z']+ ){0,2}[A-Za-z']+)(?:[,…]? \1\b(?!'))+|\b([b-hj-z]|[a-z]{2}(?<!to|in|on|at|be|we|it|is|as|an|of|or|so|do|no|he|me|my|up|us|go|if|by)) (?=\2)",
+    re.I,
+)
+_QUESTION = re.compile(
+    r"^(?:(?:who|what|when|where|which|why|how)\b|(?:do|does|did|are|is|can|could|should|shall|will) (?:we|i|you|it|the|they|there|anyone)\b)"
+    r"|吗$|呢$|多少|多久|几[个点天号]|哪[个里天家]|怎么[办弄算]|^谁",
+    re.I,
+)
+_FIRST_PERSON = {
+    r"\bi(?:['’]ll| will| shall)\b|^ill\b|\bi['’]?m (?:gonna|going to)\b": "{} will",
+    r"\bi(?:['’]m| am)\b|\bim\b": "{} is",
+    r"\bi(?:['’]ve| have)\b": "{} has",
+    r"\bi['’]d\b": "{} would",
+    r"\bi(?= (?:can|must|could|should|was|had|did|[a-z]{3,}ed)\b)": "{}",
+    r"\b(?:my|mine)\b": "{}'s",
+    r"(?<=\bto )me\b|(?<=\bon )me\b|(?<=\bwith )me\b|(?<=\bthrough )me\b": "{}",
+}
+_FIRST_PERSON_VERB = re.compile(r"\bi (own|run|handle|take|keep|look|hold|manage|maintain)\b", re.I)
+
+
+def tidied(text: str, *, is_speech: bool) -> str:
+    text = " ".join(text.split())
+    if is_speech:
+        text = _FALSE_STARTS.sub(lambda repeat: repeat[1] or "", _HESITATIONS.sub("", text)).strip(" ,")
+    text = _CLOSERS.sub("", _OPENERS.sub("", text))
+    return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "，", text).strip(" ,;:，；：-–—")
+
+
+def is_question(text: str) -> bool:
+    return bool(_QUESTION.search(text))
+
+
+def in_third_person(text: str, speaker: str) -> str:
+    """Questions and quoted words keep their "I"."""
+    if text.endswith(("?", "？")) or re.search('["“「]', text):
+        return text
+    if is_chinese(text):
+        return re.sub("(?<![自忘])我(?![们司方国觉看想感])", lambda _: speaker, text, count=1)
+    name = speaker.replace("\\", r"\\")
+    for pattern, replacement in _FIRST_PERSON.items():
+        text = re.sub(pattern, replacement.format(name), text, flags=re.I)
+    return _FIRST_PERSON_VERB.sub(rf"{name} \1s", text)
+
+
+def as_sentence(text: str, chinese: bool, *, asks: bool) -> str:
+    if not re.search(r"[.!?…。！？][\"”)]?$", text):
+        text += ("？" if asks else "。") if chinese else ("?" if asks else ".")
+    if chinese:
+        return text
+    # Only plain words are capitalised: `retry_limit` and iOS are spelt as they are.
+    return re.sub(
+        r"(?:^|(?<=[a-z0-9]{2}[.!?] ))[a-z](?=[a-z'’]*(?:[ ,:]|[.?!](?: |$)))|\bi(?=[ '’])",
+        lambda m: m[0].upper(),
+        text,
+    )

@@ -1,0 +1,163 @@
+"""Fit the extractor's thresholds and pair weights on the held-back workspaces.
+
+python -m training.calibrate WEIGHTS_FOLDER --meetings AMI_TRAINING_FOLDER
+"""
+
+import argparse
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from memory.consolidation.interface import Candidate, Claim, Comparison, Window
+from memory.consolidation.local.calibration import Calibration
+from memory.consolidation.local.extractor import LocalExtractor
+from memory.consolidation.local.network import Network
+from memory.consolidation.local.pairs import PairReader
+from memory.consolidation.local.passages import Bearing
+from training.corpus import Fact, Workspace, read_corpus
+from training.meetings import read_meetings
+from training.split import is_held_back
+from training.windows import workspace_windows
+
+THRESHOLDS = np.arange(0.1, 0.91, 0.025)
+CLEAR_PRECISION = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Extracted:
+    workspace: Workspace
+    candidates: list[tuple[Window, Candidate]]
+
+
+def extracted(extractor: LocalExtractor, workspace: Workspace) -> Extracted:
+    windows = workspace_windows(workspace)
+    results = zip(windows, extractor.extract(windows), strict=True)
+    return Extracted(workspace, [(w, c) for w, found in results if isinstance(found, list) for c in found])
+
+
+def f1_at(threshold: float, extractions: Sequence[Extracted]) -> float:
+    """Each labelled fact may be found once, so a duplicate counts against precision."""
+    right = proposed = labelled = 0
+    for extraction in extractions:
+        unfound = [{*fact.states, *fact.supports} for fact in extraction.workspace.facts.values()]
+        labelled += len(unfound)
+        for candidate in (c for _, c in extraction.candidates if c.confidence >= threshold):
+            cited = {quote.message_id for quote in candidate.evidence}
+            proposed += 1
+            if match := next((evidence for evidence in unfound if evidence & cited), None):
+                unfound.remove(match)
+                right += 1
+    return 2 * right / (proposed + labelled)
+
+
+def best_threshold(extractions: Sequence[Extracted]) -> float:
+    scores = np.array([f1_at(threshold, extractions) for threshold in THRESHOLDS])
+    # The curve is flat and noisy on top, so take the middle of the top.
+    threshold = float(THRESHOLDS[scores >= scores.max() - 0.01].mean())
+    print(f"threshold {threshold:.2f}: F1 {f1_at(threshold, extractions):.3f}")
+    return round(threshold, 3)
+
+
+def claims_of(extraction: Extracted, threshold: float) -> Iterator[tuple[Claim, Candidate]]:
+    for number, (window, candidate) in enumerate(extraction.candidates, 1):
+        stating = next(m for m in window.messages if m.id == candidate.evidence[0].message_id)
+        quotes = tuple(quote.text for quote in candidate.evidence)
+        said = (
+            stating.said_at,
+            stating.author.id,
+            quotes,
+            candidate.owner_id,
+            candidate.confidence < threshold,
+        )
+        yield Claim(-number, window.channel_id, candidate.statement, candidate.kind, *said), candidate
+
+
+def fact_behind(candidate: Candidate, workspace: Workspace) -> tuple[Fact | None, Bearing]:
+    """The labelled fact, and how the candidate bears on an earlier claim of it."""
+    for quote in candidate.evidence:
+        for fact in workspace.facts.values():
+            if quote.message_id in (*fact.states, *fact.supports, *fact.repeats):
+                return fact, Bearing.REPEATS
+            if quote.message_id in fact.done:
+                return fact, Bearing.FULFILS
+    return None, Bearing.UNRELATED
+
+
+def labelled_pairs(
+    reader: PairReader, extraction: Extracted, threshold: float
+) -> Iterator[tuple[np.ndarray, Bearing]]:
+    workspace = extraction.workspace
+    facts = {
+        claim: fact_behind(candidate, workspace) for claim, candidate in claims_of(extraction, threshold)
+    }
+    kept = [claim for claim in facts if not claim.is_tentative]
+    pairs = reader.close_pairs(
+        [Comparison(c, tuple(k for k in kept if k.said_at < c.said_at)) for c in facts]
+    )
+    for pair, features in zip(pairs, reader.features(pairs), strict=True):
+        (old, _), (new, bearing) = facts[pair.related], facts[pair.candidate]
+        if old is None or new is None:
+            if new is None and old is not None:
+                yield features, Bearing.UNRELATED
+        elif old is new:
+            yield features, bearing
+        else:
+            yield features, Bearing.REPLACES if old in workspace.ancestors(new) else Bearing.UNRELATED
+
+
+def clear_replacement(chances: np.ndarray, is_right: np.ndarray) -> float:
+    """The lowest confidence above which 19 replacements in 20 are right."""
+    order = np.argsort(-chances)
+    precision = is_right[order].cumsum() / np.arange(1, len(order) + 1)
+    last = np.flatnonzero(precision >= CLEAR_PRECISION).max(initial=0)
+    print(
+        f"clear above {chances[order[last]]:.2f}: {is_right[order[: last + 1]].sum()} of {is_right.sum()} replacements"
+    )
+    return round(max(float(chances[order[last]]), 0.5), 3)
+
+
+def calibrate(weights: Path, chats: list[Workspace], meetings: list[Workspace]) -> None:
+    version = hashlib.sha256((weights / "network.onnx.gz").read_bytes()).hexdigest()[:8]
+    extractor = LocalExtractor(weights)
+    extractor.calibration = Calibration(
+        version=version,
+        chat_threshold=THRESHOLDS[0],
+        speech_threshold=THRESHOLDS[0],
+        bearing_weights=[],
+        clear_replacement=1,
+    )
+    extractions = [extracted(extractor, chat) for chat in chats]
+    threshold = best_threshold(extractions)
+    reader = PairReader(Network(weights))
+    rows = [row for extraction in extractions for row in labelled_pairs(reader, extraction, threshold)]
+    features, bearings = map(np.array, zip(*rows, strict=True))
+    model = LogisticRegression(C=0.3, fit_intercept=False, max_iter=2000).fit(features, bearings)
+    calibration = Calibration(
+        version=version,
+        chat_threshold=threshold,
+        speech_threshold=best_threshold([extracted(extractor, meeting) for meeting in meetings]),
+        bearing_weights=model.coef_.round(4).tolist(),
+        clear_replacement=clear_replacement(
+            model.predict_proba(features)[:, Bearing.REPLACES], bearings == Bearing.REPLACES
+        ),
+    )
+    (weights / "calibration.json").write_text(calibration.model_dump_json() + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("weights", type=Path)
+    parser.add_argument("--meetings", type=Path, required=True)
+    arguments = parser.parse_args()
+    chats, meetings = (
+        list(filter(is_held_back, each)) for each in (read_corpus(), read_meetings(arguments.meetings))
+    )
+    calibrate(arguments.weights, chats, meetings)
+
+
+if __name__ == "__main__":
+    main()
