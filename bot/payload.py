@@ -2,8 +2,10 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, FailFast, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError, model_validator
 
+Identifier = Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")]
+IdentifierOrEmpty = Annotated[str, Field(pattern=r"^[\w.-]{0,64}$")]
 _Item = TypeVar("_Item")
 # Reporting every bad item of a long list would take far more memory than the list.
 Many = Annotated[tuple[_Item, ...], FailFast()]

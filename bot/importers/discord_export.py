@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from typing import Annotated
 
-from pydantic import AwareDatetime, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from bot.importers.files import File
 from bot.importers.json_stream import read_field, read_records
 from bot.importers.source import Item, Skipped, Source, Unreadable
-from bot.payload import Many, Payload
+from bot.importers.times import within_range
+from bot.payload import Identifier, IdentifierOrEmpty, Many, Payload
 from memory.diary.events import ChannelInfo, PersonInfo, Platform, Posted, Reacted, Visibility, WorkspaceInfo
 
 _SIGNATURE = re.compile(r'\A\s*\{\s*"guild"\s*:\s*\{|"timestampEdited"\s*:|"dateRange"\s*:\s*\{\s*"after"')
@@ -17,6 +19,7 @@ _MENTION = re.compile(r"<@!?(\d+)>")
 _PUBLIC_THREADS = ("GuildPublicThread", "GuildNewsThread")
 _WRITTEN_BY_PEOPLE = ("Default", "Reply")
 _NO_GUILD = "0"  # direct and group messages
+_Time = Annotated[AwareDatetime, AfterValidator(within_range)]
 
 
 class _Exported(Payload):
@@ -24,21 +27,21 @@ class _Exported(Payload):
 
 
 class _Guild(_Exported):
-    id: str = Field(min_length=1)
+    id: Identifier
     name: str = ""
 
 
 class _Channel(_Exported):
-    id: str = Field(min_length=1)
+    id: Identifier
     type: str = ""
     name: str = ""
     # A thread's "category" is the channel that it is in.
-    category_id: str = ""
+    category_id: IdentifierOrEmpty = ""
     category: str = ""
 
 
 class _User(_Exported):
-    id: str = Field(min_length=1)
+    id: Identifier
     name: str = ""
     nickname: str = ""
     is_bot: bool = False
@@ -69,7 +72,7 @@ class _Embed(_Exported):
 
 
 class _Reference(_Exported):
-    message_id: str | None = None
+    message_id: IdentifierOrEmpty | None = None
     channel_id: str | None = None
 
 
@@ -78,10 +81,10 @@ class _Forwarded(_Exported):
 
 
 class _Message(_Exported):
-    id: str = Field(min_length=1)
+    id: Identifier
     type: str = "Default"
-    timestamp: AwareDatetime
-    timestamp_edited: AwareDatetime | None = None
+    timestamp: _Time
+    timestamp_edited: _Time | None = None
     content: str = ""
     author: _User
     attachments: Many[_Attachment] = ()
@@ -141,7 +144,7 @@ def _posted(message: _Message, guild: _Guild, channel: _Channel, home: str) -> P
         said_at=message.timestamp,
         text=_text(message),
         thread=channel.id if home != channel.id else None,
-        reply_to=message.reference.message_id if is_reply else None,
+        reply_to=(message.reference.message_id or None) if is_reply else None,
         edited_at=message.timestamp_edited,
         url=f"https://discord.com/channels/{server}/{channel.id}/{message.id}",
         is_automatic=is_automatic,

@@ -18,7 +18,11 @@ from memory.diary.events import FILES_WORKSPACE, ChannelInfo, PersonInfo, Posted
 
 _FIELD_NAME = re.compile(r'"(id|channel|author|time|text)"\s*:')
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-_Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.MAX_NAME_CHARACTERS)]
+_Label = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=limits.MAX_NAME_CHARACTERS),
+    BeforeValidator(lambda raw: raw.replace("\0", "") if isinstance(raw, str) else raw),
+]
 _Name = Annotated[_Label, StringConstraints(min_length=1)]
 
 

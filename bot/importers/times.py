@@ -19,9 +19,12 @@ def parse_time(spelling: str) -> datetime:
     spelling = spelling.strip()
     if len(spelling) > _LONGEST_SPELLING:
         raise ValueError("too long to be a time")
-    moment = _from_digits(spelling) or _from_words(spelling)
+    return within_range(_from_digits(spelling) or _from_words(spelling))
+
+
+def within_range(moment: datetime) -> datetime:
     if moment.year not in _YEARS:
-        raise ValueError(f"{spelling!r} is not between the years {_YEARS[0]} and {_YEARS[-1]}")
+        raise ValueError(f"{moment.date()} is not between the years {_YEARS[0]} and {_YEARS[-1]}")
     return moment
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.payload import Many, Payload
+from bot.payload import Identifier, IdentifierOrEmpty, Many, Payload
 
 # Seconds since 1970, kept as text because it is also the message's id.
 Timestamp = Annotated[str, Field(pattern=r"^[0-9]{1,11}(\.[0-9]{1,9})?$")]
@@ -21,8 +21,8 @@ class EnterpriseUser(Payload):
 
 
 class SlackUser(Payload):
-    id: str = Field(min_length=1)
-    team_id: str = ""
+    id: Identifier
+    team_id: IdentifierOrEmpty = ""
     name: str = ""
     real_name: str = ""
     profile: Profile = Profile()
@@ -39,10 +39,10 @@ class SlackUser(Payload):
 
 
 class SlackChannel(Payload):
-    id: str = Field(min_length=1)
+    id: Identifier
     name: str = ""
-    creator: str = ""
-    members: frozenset[str] | None = Field(default=None, fail_fast=True)
+    creator: IdentifierOrEmpty = ""
+    members: frozenset[Identifier] | None = Field(default=None, fail_fast=True)
     is_private: bool = False
     is_im: bool = False
     is_mpim: bool = False
@@ -82,7 +82,7 @@ class Attachment(Payload):
 
 
 class Comment(Payload):
-    user: str = ""
+    user: IdentifierOrEmpty = ""
     comment: str = ""
 
 
@@ -94,7 +94,7 @@ class SharedFile(Payload):
 
 class Reaction(Payload):
     name: str
-    users: Many[str] = ()
+    users: Many[Identifier] = ()
 
 
 class Stamp(Payload):
@@ -104,9 +104,9 @@ class Stamp(Payload):
 class SlackMessage(Payload):
     ts: Timestamp
     subtype: str = ""
-    user: str = ""
+    user: IdentifierOrEmpty = ""
     user_profile: Profile = Profile()
-    bot_id: str = ""
+    bot_id: IdentifierOrEmpty = ""
     bot_profile: Profile = Profile()
     username: str = ""
     text: str = ""

@@ -84,6 +84,7 @@ def assert_sound(path):
     for post in reading.posts:
         assert post.channel in reading.channels
         assert post.author.strip() and post.author in reading.people
+        assert "\0" not in post.channel + post.author + post.source_id
         assert post.said_at.tzinfo and post.said_at.astimezone(UTC).year >= 1900
         assert post.offset_seconds is None or post.offset_seconds >= 0
 

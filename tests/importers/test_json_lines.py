@@ -68,6 +68,11 @@ def test_other_spellings_of_a_time(lines, spelling):
     assert (reading.posts[0].said_at, reading.notes) == (MOMENT, [])
 
 
+def test_stray_characters_do_not_cost_the_message(lines):
+    reading = lines(json_line(author=" Ana\0", text="cut HALF").replace("HALF", "\\ud83d"))
+    assert reading.said == [("Ana", "cut \ud83d")]
+
+
 def test_a_time_without_a_zone_is_local_and_that_is_said_once(lines):
     content = json_line(1, time="2024-03-05T23:30") + json_line(2, time="2024-03-05T23:31")
     reading = lines(content, timezone=ZoneInfo("Asia/Tokyo"))

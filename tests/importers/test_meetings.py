@@ -95,6 +95,17 @@ def test_a_script_without_times_keeps_its_order(tmp_path):
     assert (posts[0].meeting, posts[0].said_at.date()) == ("发布评审", date(2024, 3, 5))
 
 
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("Ana  0:01\nDoors open 18:30\nBo  0:09\nFine.", "Doors open 18:30"),
+        ("Ana: Listen,\nthe plan is this: we wait\nBo: Fine.", "Listen, the plan is this: we wait"),
+    ],
+)
+def test_speech_that_looks_like_a_speaker_stays_speech(tmp_path, script, words):
+    assert read(write(tmp_path / "transcript.txt", script)).said == [("Ana", words), ("Bo", "Fine.")]
+
+
 def test_a_long_paragraph_is_cut_between_sentences(tmp_path):
     speech = " ".join(f"Point number {number} is about the budget." for number in range(40))
     turns = [text for _, text in read(write(tmp_path / "transcript.txt", f"Ana: {speech}")).said]

@@ -83,7 +83,13 @@ def _labelled_cue(line: str) -> Cue | None:
 
 
 def _is_speaker(text: str) -> bool:
-    return is_name(text) and not _HEADING_LABEL.fullmatch(text)
+    is_a_phrase = sum(word.islower() for word in text.split()) > 2  # "van der" is two
+    return is_name(text) and not is_a_phrase and not _HEADING_LABEL.fullmatch(text)
+
+
+def _is_speech_after_all(cue: Cue, said_so_far: list[str]) -> bool:
+    """Under a speaker's name, a line like "Doors open 18:30" is what they said, and not the next speaker."""
+    return said_so_far == [""] and not cue.text and not cue.speaker.istitle()
 
 
 def _read(lines: Sequence[str], open_cue: Callable[[str], Cue | None]) -> tuple[list[str], list[Cue]]:
@@ -94,7 +100,7 @@ def _read(lines: Sequence[str], open_cue: Callable[[str], Cue | None]) -> tuple[
     for line in lines:
         if time_mark := _TIME_MARK.fullmatch(line):
             mark = seconds_of(time_mark[1])
-        elif cue := open_cue(line):
+        elif (cue := open_cue(line)) and not (opened and _is_speech_after_all(cue, opened[-1][1])):
             opened.append((replace(cue, start=mark) if cue.start is None else cue, [cue.text]))
         else:
             (opened[-1][1] if opened else above).append(line)

@@ -50,7 +50,7 @@ def load_transcript(file: File) -> Transcript:
 
 
 def load_chat(file: File) -> list[ChatEntry]:
-    return parse_chat(unicodedata.normalize("NFC", _text(file)))
+    return parse_chat(_normalised(_text(file)))
 
 
 def pair_up(transcripts: Sequence[File], chats: Sequence[File]) -> Iterator[MeetingFiles]:
@@ -78,9 +78,13 @@ def _text(file: File) -> str:
         return stream.read()
 
 
+def _normalised(text: str) -> str:
+    # Speakers' names become ids, so each must have one spelling that a database can hold.
+    return unicodedata.normalize("NFC", text.replace("\0", ""))
+
+
 def _parse(text: str, path: PurePath, *, is_document: bool) -> Transcript | None:
-    text = unicodedata.normalize("NFC", text)
-    lines = [" ".join(line.split()) for line in re.split(r"\r\n?|\n", text)]
+    lines = [" ".join(line.split()) for line in re.split(r"\r\n?|\n", _normalised(text))]
     if captions := parse_captions(lines):
         return captions
     if is_document or path.suffix.lower() in SUFFIXES:
