@@ -1,0 +1,47 @@
+"""Says what became of the messages."""
+
+from sqlalchemy import func, select
+
+from bot.commands.caller import Caller
+from bot.commands.reply import Reply, Shape, block, strong, warning
+from bot.commands.wording import counted
+from memory.diary.reads import Outcome, count_outcomes
+from memory.diary.tables import WindowState, windows
+from memory.facts.reads import count_facts
+from memory.facts.vocabulary import Status
+
+SHOWN_ERRORS = 3
+
+
+def status(caller: Caller) -> Reply:
+    viewer = caller.viewer
+    with caller.memory.store.read() as connection:
+        outcomes = count_outcomes(connection, viewer)
+        facts = count_facts(connection, viewer)
+        failed = select(windows.c.error).where(
+            windows.c.state == WindowState.FAILED, viewer.reads(windows.c.channel_id)
+        )
+        errors = connection.scalars(
+            failed.group_by(windows.c.error).order_by(func.count().desc()).limit(SHOWN_ERRORS)
+        ).all()
+    messages, channels = sum(outcomes.values()), len(viewer.channel_ids)
+    blocks = [
+        block(Shape.TEXT, strong(counted(messages, "message")), f" in {counted(channels, 'channel')}"),
+        block(Shape.NOTE, ", ".join(f"{n:,} {outcome.replace('_', ' ')}" for outcome, n in outcomes.items())),
+        block(Shape.TEXT, strong(counted(facts[Status.ACTIVE], "active fact"))),
+        block(
+            Shape.NOTE, ", ".join(f"{n:,} {name}" for name, n in facts.items() if name is not Status.ACTIVE)
+        ),
+        *(block(Shape.TEXT, warning("Failed: "), error) for error in errors),
+    ]
+    data = {
+        "messages": messages,
+        "facts": facts[Status.ACTIVE],
+        "pending": outcomes[Outcome.PENDING],
+        "failed": outcomes[Outcome.FAILED],
+        "channels": channels,
+        "outcomes": outcomes,
+        "facts_by_status": facts,
+        "errors": errors,
+    }
+    return Reply(blocks, data)

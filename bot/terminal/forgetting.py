@@ -1,0 +1,72 @@
+"""`teamlore forget`."""
+
+import re
+import sys
+
+import click
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from bot.commands.reply import say
+from bot.commands.wording import counted
+from bot.terminal.catching_up import catch_up
+from bot.terminal.options import open_memory
+from bot.terminal.render import show
+from memory.access.viewer import Viewer, find_channel, find_person, operator_viewer
+from memory.db.columns import among
+from memory.diary.erasure import erase_messages, forget_person, purge_channel
+from memory.diary.tables import EventKind, messages
+from memory.errors import BadInputError, NotFoundError
+from memory.facts.reads import get_fact
+from memory.facts.vocabulary import parse_fact_label
+
+
+@click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--person", metavar="USER", help="Everything that this person has said.")
+@click.option(
+    "--channel", metavar="CHANNEL", help="Everything in this channel or, with ids, where to find them."
+)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+def forget(ids: tuple[str, ...], person: str | None, channel: str | None, yes: bool) -> None:
+    """An ID is a message's source id, or a fact's id to erase all its evidence.
+
+    This cannot be undone, and importing again does not bring the words back.
+    """
+    if bool(person) == bool(ids or channel):
+        raise BadInputError("Say what to forget: ids, --person or --channel.")
+    memory = open_memory()
+    with memory.store.read() as connection:
+        viewer = operator_viewer(connection, memory.settings)
+        person_id = find_person(connection, person) if person else None
+        channel_id = find_channel(connection, viewer, channel) if channel else None
+        which: ColumnElement[bool]
+        if ids:
+            which = among(
+                messages.c.id, [m for id_ in ids for m in _messages_of(connection, viewer, id_, channel_id)]
+            )
+        else:
+            which = messages.c.author_id == person_id if person_id else messages.c.channel_id == channel_id
+        count = connection.scalar(select(func.count()).where(which, ~messages.c.is_erased)) or 0
+    if not yes and sys.stdin.isatty():
+        click.confirm(f"Erase {counted(count, 'message')} for good?", abort=True, err=True)
+    with memory.store.write() as connection:
+        if person_id:
+            erased = forget_person(connection, person_id)
+        elif channel_id and not ids:
+            erased = purge_channel(connection, channel_id)
+        else:
+            erased = erase_messages(connection, which, EventKind.FORGOTTEN)
+    show(say(f"Erased {counted(erased, 'message')}, and every quote and statement made from them."))
+    catch_up(memory)
+
+
+def _messages_of(connection: Connection, viewer: Viewer, given: str, channel_id: int | None) -> list[int]:
+    here = viewer.reads(messages.c.channel_id) if channel_id is None else messages.c.channel_id == channel_id
+    found = connection.scalars(select(messages.c.id).where(here, messages.c.source_id == given)).all()
+    if len(found) > 1:
+        raise BadInputError(f"Several channels have a message {given}. Say which with --channel.")
+    if found:
+        return list(found)
+    if re.fullmatch(r"[Ff]\d+", given):
+        return [item.message.id for item in get_fact(connection, viewer, parse_fact_label(given)).evidence]
+    raise NotFoundError(f"There is no message {given}. Nothing was erased.")

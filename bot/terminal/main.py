@@ -1,0 +1,82 @@
+"""The entry point. Commands load only when run, so `--help` imports nothing heavy."""
+
+import importlib
+import os
+import sys
+
+import click
+
+# name: (module in this package and the command in it, summary)
+SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
+    "Start": {
+        "demo": ("demo:demo", "See it work on a small example team."),
+        "import": ("importing:import_", "Record exports and transcripts, and find their facts."),
+    },
+    "Ask": {
+        "ask": ("asking:ask", "Answer a question with the current fact and its proof."),
+        "facts": ("reading:facts", "List the facts."),
+        "why": ("reading:why", "Show one fact's evidence and history."),
+    },
+    "Correct": {
+        "remember": ("ruling:remember", "Add a fact in your own words."),
+        "correct": ("ruling:correct", "Put a fact right."),
+        "archive": ("ruling:archive", "Mark a fact as outdated."),
+        "invalidate": ("ruling:invalidate", "Mark a fact as never true."),
+        "restore": ("ruling:restore", "Undo a verdict or a replacement."),
+        "forget": ("forgetting:forget", "Erase messages, and all that was made from them."),
+    },
+    "Run": {
+        "status": ("reading:status", "Count messages, facts and waiting work."),
+        "verify": ("verifying:verify", "Check that the log, facts, evidence and indexes agree."),
+    },
+}
+COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        target, summary = COMMANDS[cmd_name]
+        module, _, attribute = target.partition(":")
+        command: click.Command = getattr(importlib.import_module(f"bot.terminal.{module}"), attribute)
+        if not (command.help or "").startswith(summary):
+            command.help = f"{summary}\n\n{command.help or ''}"
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in section.items()])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            from bot.commands.refusals import explain
+
+            if (refusal := explain(error)) is None:
+                raise
+            raise click.ClickException(refusal) from error
+
+
+@click.group(
+    cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="teamlore")
+def teamlore() -> None:
+    """A team's long-term memory: what was decided, what holds now, and the proof."""
+
+
+def main() -> None:
+    os.umask(0o077)  # whatever teamlore writes holds people's words
+    # The arrays here are small; a pool of BLAS threads would only spin beside the models.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    sys.exit(teamlore())

@@ -1,0 +1,33 @@
+"""What the terminal's commands share: the memory, who is asking, and their options."""
+
+import click
+
+from bot.commands.caller import Caller
+from config.settings import Settings
+from memory.access.viewer import find_channels, find_person, operator_viewer, person_viewer
+from memory.bootstrap import Memory
+
+as_option = click.option(
+    "--as", "person", metavar="USER", help="Act as this person (id or handle), with their access."
+)
+channel_option = click.option("--channel", metavar="CHANNEL", help="Look in this channel only.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_memory() -> Memory:
+    """Closed when the command ends."""
+    memory = Memory(Settings())
+    click.get_current_context().call_on_close(memory.close)
+    return memory
+
+
+def caller_for(memory: Memory, person: str | None = None, channel: str | None = None) -> Caller:
+    """The terminal is the operator, and reads everything, unless a person is named."""
+    with memory.store.read() as connection:
+        if person is None:
+            viewer = operator_viewer(connection, memory.settings)
+        else:
+            viewer = person_viewer(connection, memory.settings, find_person(connection, person))
+        if channel is not None:
+            viewer = viewer.within(find_channels(connection, viewer, channel))
+    return Caller(memory, viewer)

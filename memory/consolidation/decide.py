@@ -1,0 +1,85 @@
+"""Models propose, code decides: turns a candidate and its judgements into Memory Change Requests."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import Connection, select
+
+from memory.consolidation.proposals import Proposal
+from memory.db.columns import among
+from memory.facts.chains import Chains
+from memory.facts.requests import CreateFact, LinkFacts, Request, UpdateStrength
+from memory.facts.tables import facts
+from memory.facts.vocabulary import Kind, Relation, Status
+
+NEW = -1  # the alias of the fact being created
+
+
+def decide(
+    connection: Connection, channel_ids: Collection[int], proposal: Proposal, judged: Mapping[int, Relation]
+) -> list[Request]:
+    """`judged` maps stored facts to how the candidate bears on them. The first request is about its fact."""
+    candidate, claim = proposal.candidate, proposal.claim
+    chains = Chains(connection, channel_ids, judged)
+    relations = _with_chains_followed(chains, proposal, judged)
+    for fact_id, relation in relations.items():
+        if relation is Relation.SAME_AS and chains.nodes[fact_id].channel_id == claim.channel_id:
+            return [UpdateStrength(fact_id, candidate.evidence)]
+    links = _links(connection, chains, proposal, relations)
+    keeps_tentative = {Relation.SAME_AS, Relation.REPLACES, Relation.FULFILS}
+    if candidate.is_tentative and not any(link.relation in keeps_tentative for link in links):
+        return []
+    create = CreateFact(
+        candidate.statement,
+        candidate.kind,
+        candidate.evidence,
+        candidate.confidence,
+        candidate.owner_id,
+        candidate.due,
+        alias=NEW,
+    )
+    return [create, *links]
+
+
+def _with_chains_followed(
+    chains: Chains, proposal: Proposal, judged: Mapping[int, Relation]
+) -> dict[int, Relation]:
+    """What is said of an outdated fact bears on the one that holds now."""
+    said_at = proposal.claim.said_at
+    relations = {
+        fact_id: relation
+        for fact_id, relation in judged.items()
+        if fact_id in chains.nodes and chains.nodes[fact_id].status is not Status.WITHDRAWN
+    }
+    for fact_id, relation in list(relations.items()):
+        standing, node = chains.standing(fact_id), chains.nodes[fact_id]
+        if relation is Relation.SAME_AS and standing.status is not Status.INVALIDATED:
+            first, last = sorted([said_at, node.said_at])
+            neighbours = (standing.replaced_by, *standing.replaces)
+            if not any(other and first < chains.nodes[other].said_at < last for other in neighbours):
+                continue
+            # Something else held in between: the old value is back, or someone misremembers.
+            del relations[fact_id]
+            relation = Relation.CONFLICTS_WITH
+        is_change = relation in (Relation.REPLACES, Relation.CONFLICTS_WITH)
+        if is_change and standing.head and standing.status is Status.ARCHIVED:
+            relations.setdefault(standing.head, relation)
+    return relations
+
+
+def _links(
+    connection: Connection, chains: Chains, proposal: Proposal, relations: Mapping[int, Relation]
+) -> list[LinkFacts]:
+    if not relations:
+        return []
+    promised = select(facts.c.id).where(among(facts.c.id, relations), facts.c.kind == Kind.COMMITMENT)
+    commitments = set(connection.scalars(promised))
+    links = []
+    for fact_id, relation in relations.items():
+        is_newer = proposal.claim.said_at >= chains.nodes[fact_id].said_at
+        older_is_commitment = fact_id in commitments if is_newer else proposal.claim.kind is Kind.COMMITMENT
+        if relation is Relation.FULFILS and not older_is_commitment:
+            continue
+        # Old history, imported late, is itself what gets replaced.
+        is_reversed = relation in (Relation.REPLACES, Relation.FULFILS) and not is_newer
+        links.append(LinkFacts(fact_id, relation, NEW) if is_reversed else LinkFacts(NEW, relation, fact_id))
+    return links

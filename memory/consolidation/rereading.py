@@ -1,0 +1,53 @@
+"""What becomes of a window's facts when it is read again, after a late reply, edit or reaction."""
+
+import logging
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from memory.consolidation.interface import Window
+from memory.consolidation.proposals import KnownEvidence, Proposal
+from memory.errors import RefusedChangeError
+from memory.facts.apply import apply_requests
+from memory.facts.requests import Actor, InvalidateFact, Request, UpdateStrength
+from memory.facts.vocabulary import Role, Status
+
+NO_LONGER_FOUND = "Read again with later replies and reactions, the conversation no longer settles this."
+
+logger = logging.getLogger(__name__)
+
+
+def known_evidence(connection: Connection, windows: Sequence[Window]) -> KnownEvidence:
+    return KnownEvidence(connection, {message.id for window in windows for message in window.messages})
+
+
+def reconcile(
+    connection: Connection, actor: Actor, windows: Sequence[Window], proposals: Sequence[Proposal]
+) -> None:
+    """Facts found again gain any new evidence. Those no longer found are doubted, and go to review."""
+    known = known_evidence(connection, windows)
+    requests: list[list[Request]] = []
+    found = set()
+    for proposal in proposals:
+        fact_id = known.fact_for(proposal.candidate)
+        if fact_id and known.by_fact[fact_id][0].status is not Status.WITHDRAWN:
+            found.add(fact_id)
+            requests.append([UpdateStrength(fact_id, proposal.candidate.evidence, is_doubted=False)])
+    for fact_id, evidence in known.by_fact.items():
+        stating = evidence[0]
+        is_open_to_doubt = stating.status is Status.ACTIVE and stating.extractor == actor.name
+        founding = [row.message_id for row in evidence if row.role is not Role.REPEATS]
+        if is_open_to_doubt and fact_id not in found and any(_gave(window, founding) for window in windows):
+            requests.append(
+                [UpdateStrength(fact_id, is_doubted=True), InvalidateFact(fact_id, NO_LONGER_FOUND)]
+            )
+    for together in requests:
+        try:
+            apply_requests(connection, actor, together)
+        except RefusedChangeError as error:
+            logger.warning("Refused a change after reading a window again: %s", error)
+
+
+def _gave(window: Window, founding: Sequence[int]) -> bool:
+    own = {message.id for message in window.messages if not message.is_context}
+    return founding[0] in own and set(founding) <= {message.id for message in window.messages}

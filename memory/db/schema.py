@@ -1,0 +1,9 @@
+"""Gathers every concept's tables."""
+
+import memory.access.tables
+import memory.diary.tables
+import memory.facts.tables
+import memory.index.tables  # noqa: F401
+from memory.db.columns import metadata
+
+__all__ = ["metadata"]

@@ -1,0 +1,75 @@
+"""Works through the backlog in the foreground, beside any workers that are running."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import func, select
+
+from memory.bootstrap import Memory
+from memory.consolidation.pipeline import consolidate_next
+from memory.diary.tables import WindowState, windows
+from memory.errors import ModelError
+from memory.index.embedding import count_unembedded, embed_pending
+
+MAX_FAILED_STEPS_IN_A_ROW = 2
+SECONDS_BETWEEN_REPORTS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    unread: int  # messages
+    unembedded: int
+
+
+def measure_backlog(memory: Memory) -> Backlog:
+    """Live conversations that have yet to fall quiet are left to the workers."""
+    waiting = select(func.sum(windows.c.size)).where(
+        windows.c.state == WindowState.PENDING, windows.c.is_backlog
+    )
+    with memory.store.read() as connection:
+        return Backlog(int(connection.scalar(waiting) or 0), count_unembedded(connection, memory))
+
+
+def drain(memory: Memory, on_progress: Callable[[Backlog], None] | None = None) -> list[str]:
+    """Returns an error for each window that failed. Raises ModelError if the model keeps failing."""
+    stop = threading.Event()
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            # While one waits for its model, the other can use the database.
+            reading = pool.submit(_consolidate_all, memory, stop)
+            embedding = pool.submit(_embed_all, memory, stop)
+            both: list[Future[Any]] = [reading, embedding]
+            while wait(both, SECONDS_BETWEEN_REPORTS).not_done:
+                if embedding.done():
+                    embedding.result()
+                if on_progress:
+                    on_progress(measure_backlog(memory))
+        finally:
+            stop.set()
+    embedding.result()
+    return reading.result()
+
+
+def _embed_all(memory: Memory, stop: threading.Event) -> None:
+    while not stop.is_set() and embed_pending(memory):
+        pass
+
+
+def _consolidate_all(memory: Memory, stop: threading.Event) -> list[str]:
+    errors: list[str] = []
+    failed_steps = 0
+    while not stop.is_set():
+        step = consolidate_next(memory)
+        errors += step.errors
+        if step.claimed:
+            failed_steps = failed_steps + 1 if len(step.errors) > max(step.claimed / 2, 1) else 0
+        elif measure_backlog(memory).unread:
+            stop.wait(0.2)  # another worker holds the rest
+        else:
+            break
+        if failed_steps >= MAX_FAILED_STEPS_IN_A_ROW:
+            raise ModelError(errors[-1])
+    return errors

@@ -1,0 +1,25 @@
+"""The one list of background jobs, which the in-process runner and Celery both run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from memory.bootstrap import Memory
+from memory.consolidation.pipeline import consolidate_next
+from memory.diary.tables import WindowState
+from memory.index.embedding import embed_pending
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """`step` does a bounded piece of work, is safe to repeat, and returns how much it found to do."""
+
+    name: str
+    step: Callable[[Memory], int]
+    every_seconds: float  # between looks, while there is nothing to do
+
+
+JOBS = (
+    Job("embed", embed_pending, 1),
+    Job("consolidate", lambda memory: consolidate_next(memory).claimed, 1),
+    Job("retry", lambda memory: consolidate_next(memory, WindowState.FAILED).claimed, 5),
+)
