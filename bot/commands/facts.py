@@ -36,7 +36,7 @@ def why(caller: Caller, label: str) -> Reply:
         fact = get_fact(connection, viewer, parse_fact_label(label))
         history = history_of(connection, viewer, fact.id)
         standing = fact.standing
-        related = {
+        related: dict[str, list[int | None]] = {
             "Part of": [standing.folded_into],
             "What holds now": [standing.head if fact.status is not Status.ACTIVE else None],
             "Disputed by": list(standing.disputes),

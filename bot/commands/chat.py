@@ -1,0 +1,71 @@
+"""The chat commands, as Slack, Discord and their buttons all run them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.commands import verdicts
+from bot.commands.ask import ask
+from bot.commands.caller import Caller
+from bot.commands.facts import why
+from bot.commands.reply import Reply
+from bot.commands.status import status
+from memory.recall.question import Question
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """Every parameter but a command's last is one word."""
+
+    name: str  # "id" is a fact's
+    description: str
+    is_optional: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ChatCommand:
+    name: str
+    summary: str
+    run: Callable[..., Reply]  # takes the caller, then a string for each parameter given
+    parameters: tuple[Parameter, ...] = ()
+    is_for_admins: bool = False  # this only sorts the help; each action checks for itself
+    is_top_level: bool = False  # a slash command of its own, and not one of /lore's
+    is_listed: bool = True  # some are only for buttons
+
+
+FACT = Parameter("id", "The fact, as in F12")
+
+
+def _recall(caller: Caller, question: str) -> Reply:
+    return ask(caller, Question(question))
+
+
+CHAT_COMMANDS = (
+    ChatCommand(
+        "recall",
+        "Ask what was decided",
+        _recall,
+        (Parameter("question", "What you want to know"),),
+        is_top_level=True,
+    ),
+    ChatCommand(
+        "remember", "Add a fact in your own words", verdicts.remember, (Parameter("text", "The fact"),)
+    ),
+    ChatCommand("why", "Show a fact's evidence and history", why, (FACT,)),
+    ChatCommand("status", "Count messages, facts and waiting work", status),
+    ChatCommand(
+        "invalidate",
+        "Mark a fact as never true",
+        verdicts.invalidate,
+        (FACT, Parameter("reason", "Why it is wrong")),
+        is_for_admins=True,
+    ),
+    ChatCommand(
+        "correct",
+        "Put a fact right",
+        verdicts.correct,
+        (FACT, Parameter("text", "The right fact")),
+        is_for_admins=True,
+    ),
+    ChatCommand("archive", "Mark a fact as outdated", verdicts.archive, (FACT,), is_for_admins=True),
+    ChatCommand("restore", "Undo a verdict or a replacement", verdicts.restore, (FACT,), is_for_admins=True),
+)
