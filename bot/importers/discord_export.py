@@ -103,7 +103,7 @@ def is_discord_export(head: str) -> bool:
 def read_discord_export(file: File) -> Source:
     guild, channel = read_field(file, _Guild, "guild"), read_field(file, _Channel, "channel")
     workspace = WorkspaceInfo(Platform.DISCORD, guild.id, guild.name)
-    return Source(f"Discord export of #{channel.name or channel.id}", workspace, _items(file, guild, channel))
+    return Source("Discord export", workspace, _items(file, guild, channel))
 
 
 def _items(file: File, guild: _Guild, channel: _Channel) -> Iterator[Item]:

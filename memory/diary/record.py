@@ -160,7 +160,9 @@ class _ChannelRecorder:
             person, emoji = self._directory.person(event.person), storable(event.emoji)[:100]
             before = known.get((event.source_id, person.id, emoji))
             is_forgotten = person.forgotten_at and event.at <= person.forgotten_at
-            if is_forgotten or (before and before["at"] >= event.at):
+            # A copy of a meeting may be dated later than the original, and its reactions with it.
+            is_repeat = before and self._urgency.is_backlog and before["is_present"] == event.present
+            if is_forgotten or is_repeat or (before and before["at"] >= event.at):
                 continue
             known[event.source_id, person.id, emoji] = {
                 "channel_id": self._channel.id,

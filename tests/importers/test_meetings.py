@@ -191,7 +191,7 @@ def test_reactions_and_replies_in_the_forms_that_zoom_writes(tmp_path):
     reading = read(write(tmp_path / "chat.txt", log))
     assert reading.said == [("Ana", question), ("Cy", "Replying to your question\nkeep it")]
     reactions = [(r.person, r.emoji, r.present, r.at.second) for r in reading.of(Reacted)]
-    assert reactions == [("Bo", "👍", True, 2), ("Cy", "🎉", True, 3), ("Bo", "👍", False, 4)]
+    assert reactions == [("Bo", "👍", False, 4), ("Cy", "🎉", True, 3)]
 
 
 def test_chat_logs_find_their_own_transcripts(tmp_path):

@@ -85,9 +85,9 @@ def read_meeting(files: MeetingFiles, hints: MeetingHints) -> Source:
     meeting = _describe(files.main, transcript, chat, when, hints)
     name = hints.title or known_as(files.main.path) or meeting.title
     channel = ChannelInfo(meeting.channel, name, Visibility.OPERATOR, audience_id=hints.audience_id)
-    kind = "chat log" if not files.transcript else "transcript and chat log" if chat else "transcript"
+    with_chat = " with its chat log" if chat and files.transcript else ""
     items = _items(meeting, transcript, chat, [*assumptions, *problems, channel])
-    return Source(f"{kind} of {meeting.title} ({when.day})", FILES_WORKSPACE, items)
+    return Source(f'"{meeting.title}" of {when.day}{with_chat}', FILES_WORKSPACE, items)
 
 
 def _when(heading: Sequence[str], file: File, hints: MeetingHints) -> tuple[When, list[Assumed]]:

@@ -75,6 +75,7 @@ def chat_events(
 ) -> Iterator[Posted | Reacted | Skipped]:
     """`post` makes the message for an entry and its words; replies and reactions are tied to theirs here."""
     recent: deque[Posted] = deque(maxlen=_MESSAGES_SEARCHED_FOR_A_QUOTE)
+    last_word: dict[tuple[str, str, str], Reacted] = {}
     for entry in entries:
         whole = " ".join(entry.lines)
         if entry.is_direct:
@@ -82,7 +83,10 @@ def chat_events(
         elif not whole:
             yield Skipped("messages with no text")
         elif reaction := _REACTION.fullmatch(whole) or _REMOVED_REACTION.fullmatch(whole):
-            yield _reacted(post(entry, whole), reaction, recent)
+            if reacted := _reacted(post(entry, whole), reaction, recent):
+                last_word[reacted.source_id, reacted.person, reacted.emoji] = reacted
+            else:
+                yield Skipped("reactions to messages that are not in the log")
         else:
             text = "\n".join(entry.lines)
             reply = _REPLY.fullmatch(text)
@@ -90,12 +94,13 @@ def chat_events(
             posted = post(entry, reply["text"] if reply else text)
             recent.appendleft(replace(posted, reply_to=answered.source_id if answered else None))
             yield recent[0]
+    yield from last_word.values()
 
 
-def _reacted(line: Posted, reaction: re.Match[str], recent: Iterable[Posted]) -> Reacted | Skipped:
+def _reacted(line: Posted, reaction: re.Match[str], recent: Iterable[Posted]) -> Reacted | None:
     target = _find_quoted(reaction["quoted"], recent)
     if target is None:
-        return Skipped("reactions to messages that are not in the log")
+        return None
     present = reaction.re is _REACTION
     return Reacted(target.channel, target.source_id, line.author, reaction["emoji"], line.said_at, present)
 
