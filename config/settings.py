@@ -8,6 +8,7 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import NoDecode, SettingsConfigDict
 
+from config.entities import EntitiesSettings
 from config.group import SettingsGroup
 
 
@@ -37,6 +38,7 @@ class Settings(SettingsGroup):
     """How long a live conversation must be quiet before it is read for facts."""
 
     embed: EmbedSettings = Field(default_factory=EmbedSettings)
+    entities: EntitiesSettings = Field(default_factory=EntitiesSettings)
 
     @field_validator("admins", mode="before")
     @classmethod

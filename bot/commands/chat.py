@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.commands import verdicts
+from bot.commands import entities, review, verdicts
 from bot.commands.ask import ask
 from bot.commands.caller import Caller
 from bot.commands.facts import why
@@ -33,6 +33,8 @@ class ChatCommand:
 
 
 FACT = Parameter("id", "The fact, as in F12")
+ENTITY = Parameter("entity", "A person, project, service or other subject")
+OTHER_NAME = Parameter("other", "Its other name")
 
 
 def _recall(caller: Caller, question: str) -> Reply:
@@ -51,6 +53,7 @@ CHAT_COMMANDS = (
         "remember", "Add a fact in your own words", verdicts.remember, (Parameter("text", "The fact"),)
     ),
     ChatCommand("why", "Show a fact's evidence and history", why, (FACT,)),
+    ChatCommand("about", "Show what is known about something", entities.about, (ENTITY,)),
     ChatCommand("status", "Count messages, facts and waiting work", status),
     ChatCommand(
         "invalidate",
@@ -68,4 +71,13 @@ CHAT_COMMANDS = (
     ),
     ChatCommand("archive", "Mark a fact as outdated", verdicts.archive, (FACT,), is_for_admins=True),
     ChatCommand("restore", "Undo a verdict or a replacement", verdicts.restore, (FACT,), is_for_admins=True),
+    ChatCommand("review", "Rule on disputes, reports and merges", review.review, is_for_admins=True),
+    ChatCommand("uphold", "Rule a dispute for a fact", review.uphold, (FACT,), is_listed=False),
+    ChatCommand("keep-both", "Rule that both facts hold", review.keep_both, (FACT,), is_listed=False),
+    ChatCommand("dismiss", "Let a reported fact stand", review.dismiss, (FACT,), is_listed=False),
+    ChatCommand("merge", "Make two names one", entities.merge, (ENTITY, OTHER_NAME), is_listed=False),
+    ChatCommand(
+        "keep-apart", "Keep two names apart", entities.keep_apart, (ENTITY, OTHER_NAME), is_listed=False
+    ),
+    ChatCommand("unmerge", "Undo the latest merge", entities.unmerge, (ENTITY,), is_listed=False),
 )

@@ -16,8 +16,11 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "ask": ("asking:ask", "Answer a question with the current fact and its proof."),
         "facts": ("reading:facts", "List the facts."),
         "why": ("reading:why", "Show one fact's evidence and history."),
+        "about": ("reviewing:about", "Show what is known about a person, project or service."),
     },
     "Correct": {
+        "review": ("reviewing:review", "List disputes, reported facts and suggested merges, or rule on one."),
+        "merge": ("reviewing:merge", "Make two names one entity."),
         "remember": ("ruling:remember", "Add a fact in your own words."),
         "correct": ("ruling:correct", "Put a fact right."),
         "archive": ("ruling:archive", "Mark a fact as outdated."),

@@ -36,6 +36,7 @@ def decide(
         candidate.owner_id,
         candidate.due,
         alias=NEW,
+        mentions=candidate.mentions,
     )
     return [create, *links]
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import Protocol
 
 from memory.errors import ModelError
-from memory.facts.vocabulary import Kind, Quote, Relation
+from memory.facts.vocabulary import Kind, Mention, Quote, Relation
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +42,6 @@ class Window:
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
-    """An entity as a statement or its quotes name it."""
-
-    name: str
-    kind: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class Candidate:
     """A fact as proposed. Its statement may use words of its evidence only, so that erasure finds it."""
 
@@ -59,7 +51,7 @@ class Candidate:
     confidence: float
     owner_id: int | None = None
     due: date | None = None
-    mentions: tuple[Mention, ...] = ()
+    mentions: tuple[Mention, ...] = ()  # where an extractor gives none, the names are looked for
     is_tentative: bool = False  # kept only if it repeats, replaces or fulfils another claim
 
 

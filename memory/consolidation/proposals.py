@@ -3,13 +3,14 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 from sqlalchemy import Connection, select
 
 from memory.consolidation.interface import Candidate, Claim, Window
 from memory.db.columns import AnyRow, among
+from memory.entities.names import find_mentions, name_key
 from memory.facts.tables import fact_source_links, facts, wordings
 from memory.facts.vocabulary import Quote, Role, Status
 
@@ -47,8 +48,24 @@ def propose(extracted: Iterable[tuple[Window, Sequence[Candidate]]]) -> list[Pro
                     owner_id=candidate.owner_id,
                     is_tentative=candidate.is_tentative,
                 )
-                proposals.append(Proposal(window.id, candidate, claim))
+                proposals.append(Proposal(window.id, _with_mentions(candidate, window), claim))
     return sorted(proposals, key=lambda p: (p.claim.said_at, p.candidate.evidence[0].message_id))
+
+
+def _with_mentions(candidate: Candidate, window: Window) -> Candidate:
+    """People are recognised by code either way, so that a handle and a full name are one entity."""
+    found = find_mentions(candidate.statement, [(one.handle, one.name) for one in window.teammates])
+    if not candidate.mentions:
+        return replace(candidate, mentions=found)
+    people = [mention for mention in found if mention.is_person]
+    own_names = {
+        name_key(part) for one in window.teammates for part in (one.handle, one.name, *one.name.split())
+    }
+    words = name_key(" ".join([candidate.statement, *(quote.text for quote in candidate.evidence)]))
+    things = [
+        one for one in candidate.mentions if (key := name_key(one.name)) in words and key not in own_names
+    ]
+    return replace(candidate, mentions=(*people, *things))
 
 
 class KnownEvidence:

@@ -39,7 +39,7 @@ def remember(memory: Memory, viewer: Viewer, channel_id: int, text: str, kind: K
     consolidation = Consolidation(memory, extractor, channel.workspace_id, [proposal])
     with consolidation.transaction() as connection:
         note = write_note(connection, viewer, channel_id, text)
-        consolidation.proposals = [replace(proposal, candidate=replace(candidate, evidence=(note,)))]
+        consolidation.proposals = [replace(proposal, candidate=replace(proposal.candidate, evidence=(note,)))]
         kept = consolidation.apply(connection, actor_for(viewer), {window.id})
         if not kept:
             raise RefusedChangeError("That could not be kept as a fact.")

@@ -2,6 +2,7 @@
 
 import memory.access.tables
 import memory.diary.tables
+import memory.entities.tables
 import memory.facts.tables
 import memory.index.tables  # noqa: F401
 from memory.db.columns import metadata

@@ -9,6 +9,7 @@ from memory.access.tables import people
 from memory.db.columns import AnyRow, among
 from memory.diary.masking import mask_secrets
 from memory.diary.tables import messages
+from memory.entities.mentions import add_mentions
 from memory.errors import RefusedChangeError
 from memory.facts.chains import Chains
 from memory.facts.evidence import cited_messages, strength_of
@@ -109,6 +110,7 @@ class _Applier:
         first, *others = request.evidence
         evidence = [(first, Role.STATES), *((quote, Role.SUPPORTS) for quote in others)]
         fact_id = self._ledger.create(fields, _checked_statement(request.statement), evidence)
+        add_mentions(self._connection, fact_id, cited[0].channel_id, request.mentions)
         if request.alias is not None:
             self._aliases[request.alias] = fact_id
         self.reworded.add(fact_id)

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import ClassVar
 
-from memory.facts.vocabulary import Kind, Quote, Relation
+from memory.facts.vocabulary import Kind, Mention, Quote, Relation
 
 
 class Operation(StrEnum):
@@ -46,6 +46,7 @@ class CreateFact:
     due: date | None = None
     said_at: datetime | None = None  # only a person's correction of an old fact sets this
     alias: int | None = None  # a negative id by which later requests in the same set can name this fact
+    mentions: tuple[Mention, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

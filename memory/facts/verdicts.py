@@ -8,6 +8,7 @@ from memory.access.viewer import Viewer
 from memory.dates import find_due
 from memory.db.columns import among, now
 from memory.diary.notes import write_note
+from memory.entities.names import find_mentions
 from memory.errors import NotAllowedError, RefusedChangeError, StaleChangeError
 from memory.facts.apply import apply_requests
 from memory.facts.chains import Chains
@@ -114,7 +115,17 @@ class Verdicts:
         note = write_note(self.connection, self.viewer, fact.channel_id, statement)
         due = find_due(note.text, now().astimezone(self.viewer.timezone)) or fact.due
         requests: list[Request] = [
-            CreateFact(note.text, fact.kind, (note,), 1.0, fact.owner_id, due, said_at, CORRECTED),
+            CreateFact(
+                note.text,
+                fact.kind,
+                (note,),
+                1.0,
+                fact.owner_id,
+                due,
+                said_at,
+                CORRECTED,
+                find_mentions(note.text),
+            ),
             LinkFacts(CORRECTED, Relation.REPLACES, fact.id),
         ]
         if successor:

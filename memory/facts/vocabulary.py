@@ -48,6 +48,15 @@ class Quote:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """An entity as a statement or its quotes name it."""
+
+    name: str
+    kind: str | None = None
+    is_person: bool = False
+
+
 def fact_label(fact_id: int) -> str:
     return f"F{fact_id}"
 

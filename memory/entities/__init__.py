@@ -1,0 +1,1 @@
+"""Entities organise facts: the people, projects, services and meetings that they name."""
