@@ -4,7 +4,8 @@ import memory.access.tables
 import memory.diary.tables
 import memory.entities.tables
 import memory.facts.tables
-import memory.index.tables  # noqa: F401
+import memory.index.tables
+import memory.outbox  # noqa: F401
 from memory.db.columns import metadata
 
 __all__ = ["metadata"]
