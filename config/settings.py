@@ -40,6 +40,11 @@ class Settings(SettingsGroup):
     embed: EmbedSettings = Field(default_factory=EmbedSettings)
     entities: EntitiesSettings = Field(default_factory=EntitiesSettings)
 
+    def embedded_in(self, home: Path) -> "Settings":
+        """For a scratch store, which must never reach the real one's servers."""
+        servers = {name: None for name in type(self).model_fields if name.endswith("_url")}
+        return self.model_copy(update=servers | {"home": home})
+
     @field_validator("admins", mode="before")
     @classmethod
     def _split_commas(cls, value: object) -> object:

@@ -1,0 +1,88 @@
+"""The small, invented workspace that `teamlore demo` records."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from memory.diary.events import ChannelInfo, Event, PersonInfo, Platform, Posted, Visibility, WorkspaceInfo
+
+WORKSPACE = WorkspaceInfo(Platform.SLACK, "demo", "Tidepool")
+PEOPLE = {"maya": "Maya Castellanos", "idris": "Idris Bello", "wen": "Wen Zhao", "tove": "Tove Lindgren"}
+CHANNELS = {"product": list(PEOPLE), "infra": list(PEOPLE), "founders": ["maya", "idris"]}
+PRIVATE = "founders"
+JOKE = "new policy: whoever breaks the build has to sing the stack trace at standup"
+
+# (days ago, channel, lines)
+CONVERSATIONS: list[tuple[int, str, list[tuple[str, str]]]] = [
+    (
+        40,
+        "infra",
+        [
+            ("wen", "morning all"),
+            ("tove", "how long do we keep customers' uploaded photos after they close an account?"),
+            ("idris", "30 days, then they're deleted for good"),
+            ("tove", "ok, writing the cleanup job"),
+        ],
+    ),
+    (
+        33,
+        "product",
+        [
+            ("tove", "build is red again, my fault"),
+            ("wen", JOKE),
+            ("tove", "in falsetto or it doesn't count"),
+            ("maya", "lol"),
+        ],
+    ),
+    (
+        26,
+        "founders",
+        [
+            ("maya", "we're capping the designer's salary at 92k, that's all the budget allows"),
+            ("idris", "agreed"),
+        ],
+    ),
+    (
+        19,
+        "infra",
+        [("idris", "card numbers must never be written to the logs, in any environment"), ("wen", "noted")],
+    ),
+    (
+        4,
+        "infra",
+        [
+            ("maya", "three customers came back after six weeks and their photos were gone"),
+            (
+                "idris",
+                "30 days is too short then. we keep photos for 90 days after an account closes from now on",
+            ),
+            ("tove", "changing the cleanup job now"),
+        ],
+    ),
+    (
+        2,
+        "product",
+        [
+            ("wen", "for receipts: a) keep our own mail server b) move to Postwing"),
+            ("maya", "b. ours keeps landing in spam"),
+            ("idris", "agreed"),
+        ],
+    ),
+    (
+        1,
+        "product",
+        [("tove", "i'll send the accessibility report to the council by friday"), ("maya", "thanks")],
+    ),
+]
+
+
+def demo_events(now: datetime) -> Iterator[Event]:
+    for handle, name in PEOPLE.items():
+        yield PersonInfo(handle, handle, name, is_admin=handle == "maya")
+    for name, members in CHANNELS.items():
+        yield ChannelInfo(
+            name, name, Visibility.MEMBERS if name == PRIVATE else Visibility.WORKSPACE, frozenset(members)
+        )
+    for number, (days_ago, channel, lines) in enumerate(CONVERSATIONS):
+        for position, (author, text) in enumerate(lines):
+            said_at = now - timedelta(days=days_ago) + timedelta(minutes=2 * position)
+            yield Posted(channel, f"{number}.{position}", author, said_at, text)
