@@ -1,6 +1,7 @@
 """Vary a workspace without changing what it settles, so that the network cannot lean on its habits."""
 
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from datetime import timedelta
@@ -17,9 +18,10 @@ _JOINERS = {
 _FILLERS = ("um", "uh", "so", "like,", "you know,", "I think", "basically", "yeah,", "I mean,")
 
 
-def varied(original: Workspace, random: Random) -> Workspace:
+def varied(original: Workspace, small_talk: Sequence[str], random: Random) -> Workspace:
     workspace = deepcopy(original)
-    evidence = {i for fact in workspace.facts.values() for i in (*fact.states, *fact.supports)}
+    facts = workspace.facts.values()
+    evidence = {i for fact in facts for i in (*fact.states, *fact.supports, *fact.repeats, *fact.done)}
     _retime(workspace, random)
     _merge_statements(workspace, random)
     for message in workspace.messages:
@@ -27,6 +29,8 @@ def varied(original: Workspace, random: Random) -> Workspace:
             message.reactions = (random.choice(("+1", "joy", "eyes")),)
         elif random.random() < 0.3:
             message.reactions = ()
+        if message.id not in evidence and not message.trap and random.random() < 0.06:
+            message.text = random.choice(small_talk)
         message.text = restyled(message.text, random)
     return workspace
 

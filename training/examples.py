@@ -29,6 +29,7 @@ class Example:
     lines: list[Tokens]
     labels: list[LineLabel] | None = None
     bearing: Bearing | None = None
+    changes_something: int = UNKNOWN
 
     @property
     def size(self) -> int:
@@ -64,21 +65,23 @@ class Claims:
             lines = [self.tokens(older, Tag.OLDER_CLAIM), self.tokens(newer, Tag.NEWER_CLAIM)]
             yield Example(lines, bearing=bearing)
 
-    def subject_pairs(self) -> list[tuple[Tokens, Tokens]]:
+    def subject_pairs(self) -> list[tuple[Example, Example]]:
         """Two texts on one subject, for each of some subjects."""
         pairs = []
         for fact in self.facts:
             if any(other.replaces == fact.id for other in self.facts):
                 continue
-            others = [self.wording(old) for old in self.workspace.ancestors(fact)]
-            others += [[self._text(message_id)] for message_id in fact.repeats + fact.done]
+            others = [self._alone(self.quotes(old), old) for old in self.workspace.ancestors(fact)]
+            others += [self._alone([self._text(message_id)]) for message_id in fact.repeats + fact.done]
             if not others and self.random.random() < 0.5:
-                others = [[q.text] for q in self.workspace.questions if q.fact == fact.id] or [
-                    [fact.statement]
-                ]
+                questions = [q.text for q in self.workspace.questions if q.fact == fact.id]
+                others = [self._alone([text]) for text in questions or [fact.statement]]
             if others:
-                pairs.append((self.tokens(self.quotes(fact)), self.tokens(self.random.choice(others))))
+                pairs.append((self._alone(self.quotes(fact), fact), self.random.choice(others)))
         return pairs
+
+    def _alone(self, quotes: list[str], fact: Fact | None = None) -> Example:
+        return Example([self.tokens(quotes)], changes_something=bool(fact.replaces) if fact else UNKNOWN)
 
     def tokens(self, quotes: list[str], tag: Tag = Tag.CLAIM) -> Tokens:
         return claim_tokens([restyled(quote, self.random) for quote in quotes], tag, self.tokenize)
@@ -103,12 +106,18 @@ class Claims:
             for old in self.workspace.ancestors(fact):
                 yield self.wording(old), self.wording(fact), Bearing.REPLACES
             if fact.replaces:
+                yield self.quotes(self.workspace.facts[fact.replaces]), self.quotes(fact), Bearing.REPLACES
+                yield self.quotes(self._near_miss(fact, vectors)), self.quotes(fact), Bearing.UNRELATED
                 yield self.wording(self._near_miss(fact, vectors)), self.wording(fact), Bearing.UNRELATED
             if random.random() < 0.4:
                 old, new = sorted((fact, self._near_miss(fact, vectors)), key=lambda f: f.states[0])
                 yield self.wording(old), self.wording(new), Bearing.UNRELATED
             if random.random() < 0.15:
                 yield self._restatement(fact)
+        for trap in (m.text for m in self.workspace.messages if m.trap and random.random() < 0.3):
+            nearest = max(self.facts, key=lambda f: len(content_words(f.statement) & content_words(trap)))
+            if content_words(nearest.statement) & content_words(trap):
+                yield self.quotes(nearest), [trap], Bearing.UNRELATED
 
     def _restatement(self, fact: Fact) -> tuple[list[str], list[str], Bearing]:
         """The fact in other words or the same ones, with its figure changed half the time."""

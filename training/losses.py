@@ -7,20 +7,28 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from memory.consolidation.local.passages import END_TOKEN, Act, Flag, Tokens, network_inputs
+from memory.consolidation.local.passages import Act, Flag, Tokens, network_inputs
 from training.examples import Example
 from training.labels import UNKNOWN
-from training.network import Network, Outputs
+from training.network import MASK_TOKEN, Network, Outputs
 
-MASK_TOKEN = 4
 MASKED_SHARE = 0.07
+
+
+def padded_size(size: int) -> int:
+    """Kernels are compiled for each shape, so few shapes train faster than tight ones."""
+    return size + -size % (8 if size < 128 else 16)
 
 
 def run(network: Network, passages: Sequence[Sequence[Tokens]]) -> Outputs:
     inputs = {name: torch.from_numpy(array) for name, array in network_inputs(passages).items()}
+    _, length, height = inputs["members"].shape
+    tokens, lines = padded_size(length) - length, padded_size(height) - height if height > 2 else 0
+    extra = {"members": (0, lines, 0, tokens), "tags": (0, 0, 0, lines), "speakers": (0, lines)}
+    inputs = {name: functional.pad(each, extra.get(name, (0, tokens))) for name, each in inputs.items()}
     if network.training:
         ids = inputs["ids"]
-        ids[(torch.rand(ids.shape) < MASKED_SHARE) & (ids > END_TOKEN)] = MASK_TOKEN
+        ids[(torch.rand(ids.shape) < MASKED_SHARE) & (ids > MASK_TOKEN)] = MASK_TOKEN
     with torch.autocast("cpu"):
         return network(**inputs)  # type: ignore[no-any-return]
 
@@ -30,15 +38,20 @@ def batch_loss(network: Network, batch: Sequence[Example]) -> Tensor:
     if batch[0].bearing is None:
         return _window_loss(outputs, batch)
     bearings = torch.tensor([example.bearing for example in batch])
-    return functional.cross_entropy(outputs.bearings[:, 0, 1], bearings, label_smoothing=0.02)
+    return 1.5 * functional.cross_entropy(outputs.bearings[:, 0, 1], bearings, label_smoothing=0.02)
 
 
-def subject_loss(network: Network, pairs: Sequence[tuple[Tokens, Tokens]]) -> Tensor:
+def subject_loss(network: Network, pairs: Sequence[tuple[Example, Example]]) -> Tensor:
     """Each text should be nearer its partner than any other text of the same team."""
-    left, right = (run(network, [[text] for text in side]).vectors[:, 0] for side in zip(*pairs, strict=True))
-    vectors = torch.cat([left, right])
-    scores = 16 * vectors @ vectors.T - 1e4 * torch.eye(len(vectors))
-    return 0.5 * functional.cross_entropy(scores, torch.arange(len(vectors)).roll(len(pairs)))
+    texts = [text for side in zip(*pairs, strict=True) for text in side]
+    order = np.argsort([text.size for text in texts])
+    halves = [run(network, [texts[place].lines for place in half]) for half in np.array_split(order, 2)]
+    vectors = torch.cat([half.vectors[:, 0] for half in halves])[order.argsort()]
+    scores = 16 * vectors @ vectors.T - 1e4 * torch.eye(len(texts))
+    partners = torch.arange(len(texts)).roll(len(pairs))
+    changes = torch.cat([half.flags[:, 0, Flag.CHANGES_SOMETHING] for half in halves])
+    answers = np.array([texts[place].changes_something for place in order], np.float32)
+    return 0.6 * functional.cross_entropy(scores, partners) + 0.6 * _yes_no_loss(changes, answers)
 
 
 def _window_loss(outputs: Outputs, batch: Sequence[Example]) -> Tensor:

@@ -13,6 +13,7 @@ from torch.nn import functional
 from memory.consolidation.local.lines import Tag
 from memory.consolidation.local.passages import KINDS, Act, Bearing, Flag
 
+MASK_TOKEN = 4  # the last of the special tokens
 HEADS = 12
 REACH = 4
 PLACINGS = 2 * (2 * REACH + 1)
@@ -64,6 +65,8 @@ class Network(nn.Module):
         self.places = nn.Embedding.from_pretrained(places.detach())
         self.norm = embeddings.LayerNorm
         self.tags = nn.Parameter(torch.zeros(len(Tag), width))
+        self.echo = nn.Linear(2, width, bias=False)
+        nn.init.normal_(self.echo.weight, std=0.05)
         layers = pretrained.encoder.layer
         self.layers = nn.ModuleList(Layer(layer, min(-1, depth - 4)) for depth, layer in enumerate(layers))
         self.heads = Heads(width)
@@ -75,6 +78,7 @@ class Network(nn.Module):
         distance = (order[:, None] - order[:, :, None]).clamp(-REACH, REACH) + REACH
         placings = torch.eye(PLACINGS)[2 * distance + (speakers[:, None] == speakers[:, :, None]).long()]
         states = self.norm(self.words(ids) + self.places(positions)) + members @ (tags @ self.tags)
+        states = states + self.echo(_echoes(ids, members))
         if self.training:
             states = functional.dropout(states, 0.1).bfloat16()
         # Padding tokens get a line of their own, which nothing attends to.
@@ -84,6 +88,14 @@ class Network(nn.Module):
         for layer in self.layers:
             states = layer(states, slots, padded_placings, padding)
         return self.heads(states, members, tags, placings)  # type: ignore[no-any-return]
+
+
+def _echoes(ids: Tensor, members: Tensor) -> Tensor:
+    """Whether each token, and each pair of tokens, recurs in another line: how unknown names are matched."""
+    elsewhere = (members @ members.transpose(1, 2) < 0.5) & (ids > MASK_TOKEN)[:, None]
+    bigrams = ids * 65536 + torch.cat([ids[:, :1], ids[:, :-1]], 1)
+    matches = [((keys[:, None] == keys[:, :, None]) & elsewhere).float().amax(-1) for keys in (ids, bigrams)]
+    return torch.stack(matches, -1)
 
 
 class Heads(nn.Module):

@@ -19,18 +19,21 @@ from training.augment import spoken, varied
 from training.corpus import Workspace, read_corpus
 from training.examples import Claims, Example, window_examples
 from training.export import export
-from training.losses import batch_loss, run, subject_loss
+from training.losses import batch_loss, padded_size, run, subject_loss
 from training.meetings import read_meetings
 from training.network import Network
 from training.split import is_held_back
 from training.vocabulary import bilingual_vocabulary
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+TALK_FOLDER = Path(__file__).parent / "talk"
+WORKERS = 2
 BATCH_TOKENS = 900
-BATCHES_PER_STEP = 2
+BATCHES_PER_STEP = 3
 ENCODER_RATE, HEAD_RATE, BIAS_RATE, WORD_RATE = 1.5e-4, 1e-3, 1e-2, 1e-3
-QUIET_SPEECH_SHARE = 0.12  # of the meeting passages that settle nothing, in each epoch
+QUIET_SPEECH_SHARE = 0.18  # of the meeting passages that settle nothing, in each epoch
 SPOKEN_CHAT_SHARE = 0.1
+REFRESHED_VECTORS_SHARE = 0.25
 
 Loss = Callable[[], torch.Tensor]
 
@@ -38,13 +41,16 @@ Loss = Callable[[], torch.Tensor]
 class Trainer:
     def __init__(self, network: Network, tokenize: Tokenize, first_new_word: int) -> None:
         self.network, self.tokenize, self.first_new_word = network, tokenize, first_new_word
-        self.random = Random(0)
+        self.random = Random()
+        self.vectors: dict[str, dict[str, np.ndarray]] = {}  # by workspace and fact
         groups: dict[float, list[torch.Tensor]] = {ENCODER_RATE: [], HEAD_RATE: [], BIAS_RATE: []}
         for name, parameter in network.named_parameters():
             if name.endswith("placing_bias"):
                 groups[BIAS_RATE].append(parameter)
             elif not name.startswith(("words", "places")):
-                groups[HEAD_RATE if name.startswith(("heads", "tags")) else ENCODER_RATE].append(parameter)
+                groups[HEAD_RATE if name.startswith(("heads", "tags", "echo")) else ENCODER_RATE].append(
+                    parameter
+                )
         self.dense = [parameter for group in groups.values() for parameter in group]
         self.optimisers = (
             torch.optim.AdamW(
@@ -53,20 +59,21 @@ class Trainer:
             torch.optim.SparseAdam([{"params": [network.words.weight], "peak": WORD_RATE}]),
         )
 
-    def fit(self, chats: list[Workspace], meetings: list[Workspace], epochs: int) -> None:
-        for epoch in range(epochs):
-            started, losses, seen = time.monotonic(), self._epoch(chats, meetings), []
+    def fit(self, chats: list[Workspace], meetings: list[Workspace], minutes: float) -> None:
+        started = time.monotonic()
+        while True:
+            losses, seen = self._epoch(chats, meetings), []
             self.network.train()
             for number, loss in enumerate(losses, 1):
                 value = loss()
                 value.backward()
                 seen.append(value.item())
+                progress = (time.monotonic() - started) / (60 * minutes)
+                if progress >= 1:
+                    return
                 if number % BATCHES_PER_STEP == 0:
-                    self._step(progress=(epoch + number / len(losses)) / epochs)
-            print(
-                f"epoch {epoch + 1}: loss {np.mean(seen):.3f} in {time.monotonic() - started:.0f} s",
-                flush=True,
-            )
+                    self._step(progress)
+            print(f"{progress:.0%}: loss {np.mean(seen):.3f} over {len(seen)} batches", flush=True)
 
     def _step(self, progress: float) -> None:
         torch.nn.utils.clip_grad_norm_(self.dense, 2.0, foreach=True)
@@ -86,7 +93,11 @@ class Trainer:
     def _epoch(self, chats: list[Workspace], meetings: list[Workspace]) -> list[Loss]:
         random, losses = self.random, list[Loss]()
         read = partial(window_examples, tokenize=self.tokenize, random=random)
-        windows = [example for chat in chats for example in read(varied(chat, random))]
+        talk = read_corpus(TALK_FOLDER)
+        small_talk = [
+            m.text for w in talk if not w.is_meeting for m in w.messages if not _is_evidence(w, m.id)
+        ]
+        windows = [example for chat in chats + talk for example in read(varied(chat, small_talk, random))]
         windows += [
             e for chat in chats for e in read(spoken(chat, random)) if random.random() < SPOKEN_CHAT_SHARE
         ]
@@ -97,9 +108,13 @@ class Trainer:
             if random.random() < (0.7 if e.states_something else QUIET_SPEECH_SHARE)
         ]
         pairs: list[Example] = []
-        for claims in (Claims(chat, self.tokenize, random) for chat in chats):
-            pairs += claims.pair_examples(self._vectors(claims))
-            if len(subjects := claims.subject_pairs()) > 1:
+        for claims in (Claims(chat, self.tokenize, random) for chat in chats if len(chat.facts) > 5):
+            name = claims.workspace.name
+            if name not in self.vectors or random.random() < REFRESHED_VECTORS_SHARE:
+                self.vectors[name] = self._vectors(claims)
+            pairs += claims.pair_examples(self.vectors[name])
+            subjects = claims.subject_pairs()
+            if subjects := random.sample(subjects, len(subjects) // 4 * 4):
                 losses.append(partial(subject_loss, self.network, subjects))
         for examples in (windows, speech, pairs):
             losses += [partial(batch_loss, self.network, batch) for batch in self._batches(examples)]
@@ -109,34 +124,53 @@ class Trainer:
     @torch.no_grad()
     def _vectors(self, claims: Claims) -> dict[str, np.ndarray]:
         self.network.eval()
-        vectors = run(self.network, [[claims.tokens([fact.statement])] for fact in claims.facts]).vectors
-        return {fact.id: vector[0].numpy() for fact, vector in zip(claims.facts, vectors, strict=True)}
+        statements = [[claims.tokens([fact.statement])] for fact in claims.facts]
+        vectors = run(self.network, statements).vectors[:, 0].numpy()
+        return dict(zip(claims.workspace.facts, vectors, strict=True))
 
     def _batches(self, examples: Sequence[Example]) -> Iterator[list[Example]]:
         """Of like length, to waste little on padding."""
         batch: list[Example] = []
-        for example in sorted(examples, key=lambda e: e.size * self.random.uniform(0.95, 1.05)):
+        for example in sorted(examples, key=lambda e: (padded_size(e.size), self.random.random())):
             batch.append(example)
-            if len(batch) * example.size >= BATCH_TOKENS:
+            if len(batch) * padded_size(example.size) >= BATCH_TOKENS:
                 yield batch
                 batch = []
+
+
+def _is_evidence(workspace: Workspace, message_id: int) -> bool:
+    return any(message_id in fact.states + fact.supports for fact in workspace.facts.values())
+
+
+def train(
+    network: Network, tokenize: Tokenize, first_new_word: int, meetings_folder: Path, minutes: float
+) -> None:
+    """One process for each core, all updating the same weights: faster on a CPU than threads are."""
+    chats = [chat for chat in read_corpus() if not is_held_back(chat)]
+    meetings = [meeting for meeting in read_meetings(meetings_folder) if not is_held_back(meeting)]
+    network.share_memory()
+
+    def work(share: int) -> None:
+        torch.manual_seed(share)
+        Trainer(network, tokenize, first_new_word).fit(
+            chats[share::WORKERS], meetings[share::WORKERS], minutes
+        )
+
+    torch.multiprocessing.start_processes(work, nprocs=WORKERS, start_method="fork")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--meetings", type=Path, required=True)
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--minutes", type=float, default=50)
     arguments = parser.parse_args()
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     tokenizer, word_vectors, first_new_word = bilingual_vocabulary(BASE_MODEL)
     network = Network(AutoModel.from_pretrained(BASE_MODEL), word_vectors)
-    chats, meetings = (
-        [w for w in group if not is_held_back(w)]
-        for group in (read_corpus(), read_meetings(arguments.meetings))
-    )
     tokenize = cache(lambda text: tokenizer.encode(text).ids)
-    Trainer(network, tokenize, first_new_word).fit(chats, meetings, arguments.epochs)
+    train(network, tokenize, first_new_word, arguments.meetings, arguments.minutes)
     arguments.out.mkdir(parents=True, exist_ok=True)
     tokenizer.save(str(arguments.out / "tokenizer.json"), pretty=False)
     export(network, arguments.out / "network.onnx.gz")

@@ -55,9 +55,8 @@ def _with_context(history: list[WindowMessage]) -> Iterator[tuple[WindowMessage,
             bursts[-1].append(message)
         else:
             bursts.append([message])
-    top_level = [message for message in history if message.reply_to is None]
-    places = {message.id: place for place, message in enumerate(top_level)}
-    for own in (*bursts, *threads.values()):
-        start = places.get(own[0].id, 0)
-        context = top_level[max(start - CONTEXT_MESSAGES, 0) : start]
-        yield (*(replace(message, is_context=True) for message in context), *own)
+    earlier: list[WindowMessage] = []
+    for burst in bursts:
+        yield (*(replace(message, is_context=True) for message in earlier[-CONTEXT_MESSAGES:]), *burst)
+        earlier += burst
+    yield from map(tuple, threads.values())

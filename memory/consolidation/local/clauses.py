@@ -47,6 +47,10 @@ def content_words(text: str) -> set[str]:
     return words | set(re.findall(f"(?=([{HAN}]{{2}}))", text))
 
 
+def figures(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text))
+
+
 def _cut(text: str, within: Span, boundary: re.Pattern[str]) -> list[Span]:
     spans, start = [], within.start
     for gap in boundary.finditer(text, *within):

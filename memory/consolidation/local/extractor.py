@@ -66,7 +66,8 @@ class LocalExtractor:
         again = {
             place: window_lines(windows[place], by_sentence=crowded)
             for place, found in enumerate(findings)
-            if (crowded := {f.stating.line.message.id for f in found if f.holds_several_facts})
+            if not windows[place].is_meeting
+            and (crowded := {f.stating.line.message.id for f in found if f.holds_several_facts})
         }
         for place, each in zip(again, read(network, list(again.values())), strict=True):
             findings[place] = find(each, is_meeting=windows[place].is_meeting)

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
-from tokenizers import Tokenizer
 
-from memory.consolidation.local.passages import Floats, Tokens, network_inputs
+from memory.consolidation.local.passages import MAX_LINE_TOKENS, Floats, Tokens, network_inputs
+from memory.index.tokenizer import load_session, load_tokenizer
 
 MAX_THREADS = 4
 
@@ -30,11 +29,9 @@ class Outputs(NamedTuple):
 
 class Network:
     def __init__(self, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # passages are short, so threads do better on one each
-        model = gzip.decompress((folder / "network.onnx.gz").read_bytes())
-        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        # Passages are short, so threads do better on one each than on sharing one.
+        self._session = load_session(gzip.decompress((folder / "network.onnx.gz").read_bytes()), threads=1)
+        self._tokenizer = load_tokenizer(folder / "tokenizer.json", MAX_LINE_TOKENS)
 
     def tokenize(self, text: str) -> Sequence[int]:
         return self._tokenizer.encode(text).ids

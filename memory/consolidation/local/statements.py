@@ -1,16 +1,17 @@
 """Word a finding from its evidence: the clauses that the network keeps, tidied and in reading order."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from memory.consolidation.local.clauses import is_chinese
+from memory.consolidation.local.clauses import content_words, figures, is_chinese, width
 from memory.consolidation.local.findings import Finding
 from memory.consolidation.local.options import chosen_option
 from memory.consolidation.local.reading import Reading
 from memory.consolidation.local.wording import as_sentence, in_third_person, is_question, tidied
 
 MAX_CHARS = 300
-KEEP_STATING, KEEP_SUPPORTING = 0.25, 0.3
+KEEP_STATING, KEEP_SUPPORTING, KEEP_IF_BARE = 0.2, 0.3, 0.05
+BARE_WIDTH = 45  # a statement shorter than this seldom names its subject
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +34,8 @@ def statement_of(finding: Finding, *, is_meeting: bool) -> str:
             chinese,
             asks=_asks(reading, finding, text),
         )
-        for reading, passage in passages.items()
-        if (text := tidied(passage, is_speech=is_meeting))
+        for reading in _reading_order(finding, passages)
+        if (text := tidied(passages[reading], is_speech=is_meeting))
     ]
     statement = ("" if chinese else " ").join(sentences) or finding.stating.line.text
     return statement if len(statement) <= MAX_CHARS else statement[: MAX_CHARS - 1].rsplit(" ", 1)[0] + "…"
@@ -45,26 +46,30 @@ def _asks(reading: Reading, finding: Finding, text: str) -> bool:
 
 
 def _wanted(finding: Finding, *, is_meeting: bool) -> list[_Clause]:
-    wanted = []
-    for reading in finding.readings:
-        clauses = [
-            _Clause(reading, place, *pair)
-            for place, pair in enumerate(zip(reading.line.clauses, reading.keeps, strict=True))
-        ]
-        if reading is finding.stating:
-            floor = 0 if is_meeting else min(KEEP_STATING, max(reading.keeps))
-            places = [clause.place for clause in clauses if clause.need >= floor]
-            # Nothing is cut from the middle, where it might be a "not" or a condition.
-            wanted += [
-                _Clause(reading, c.place, c.text, c.need + 1) for c in clauses[places[0] : places[-1] + 1]
-            ]
-        else:
-            wanted += [clause for clause in clauses if clause.need >= KEEP_SUPPORTING]
+    stating = _clauses(finding.stating)
+    floor = 0 if is_meeting else min(KEEP_STATING, max(finding.stating.keeps))
+    places = [clause.place for clause in stating if clause.need >= floor]
+    # Nothing is cut from the middle, where it might be a "not" or a condition.
+    wanted = [replace(clause, need=clause.need + 1) for clause in stating[places[0] : places[-1] + 1]]
+    others = [clause for reading in finding.supports for clause in _clauses(reading)]
+    others += stating[: places[0]] + stating[places[-1] + 1 :]
+    for clause in sorted(others, key=lambda clause: -clause.need):
+        said = content_words(" ".join(each.text for each in wanted))
+        is_bare = sum(width(each.text) for each in wanted) < BARE_WIDTH
+        if content_words(clause.text) - said and clause.need >= (
+            KEEP_IF_BARE if is_bare else KEEP_SUPPORTING
+        ):
+            wanted.append(clause)
     return wanted
 
 
+def _clauses(reading: Reading) -> list[_Clause]:
+    pairs = zip(reading.line.clauses, reading.keeps, strict=True)
+    return [_Clause(reading, place, text, need) for place, (text, need) in enumerate(pairs)]
+
+
 def _fitting(wanted: list[_Clause]) -> list[_Clause]:
-    kept, room = list[_Clause](), MAX_CHARS - 20
+    kept, room = list[_Clause](), MAX_CHARS - 20  # names take the place of "I"
     for clause in sorted(wanted, key=lambda clause: -clause.need):
         if len(clause.text) < room or not kept:
             kept.append(clause)
@@ -72,9 +77,27 @@ def _fitting(wanted: list[_Clause]) -> list[_Clause]:
     return sorted(kept, key=lambda clause: clause.place)
 
 
+def _reading_order(finding: Finding, passages: dict[Reading, str]) -> list[Reading]:
+    """As said, unless that would open with a figure that the finding goes on to overrule."""
+    in_order = [reading for reading, passage in passages.items() if passage]
+    settled = figures(passages[finding.stating])
+    overruled = [
+        reading
+        for reading in in_order
+        if reading.number < finding.stating.number
+        and settled
+        and figures(passages[reading]) - settled
+        and not passages[reading].endswith(("?", "？"))
+    ]
+    return sorted(in_order, key=lambda reading: reading in overruled)
+
+
 def _joined(clauses: list[_Clause]) -> str:
-    text = " ".join(clause.text.strip() for clause in clauses)
-    return re.sub(r"(?<=[，。；：！？]) ", "", text)
+    text = ""
+    for clause in clauses:
+        is_punctuated = not text or not text[-1].isalnum() or is_chinese(text)
+        text += (" " if is_punctuated else "; ") + clause.text.strip()
+    return re.sub(r"(?<=[，。；：！？]) ", "", text.strip())
 
 
 def _resolve_choice(stating: Reading, passages: dict[Reading, str]) -> None:

@@ -1,6 +1,7 @@
 """Small repairs that make chat read as a record. They drop or swap words and never add a claim."""
 
 import re
+from itertools import chain, repeat
 
 from memory.consolidation.local.clauses import HAN, is_chinese
 
@@ -22,21 +23,28 @@ _FALSE_STARTS = re.compile(
     r"\b((?:[A-Za-z']+ ){0,2}[A-Za-z']+)(?:[,…]? \1\b(?!'))+|\b([b-hj-z]|[a-z]{2}(?<!to|in|on|at|be|we|it|is|as|an|of|or|so|do|no|he|me|my|up|us|go|if|by)) (?=\2)",
     re.I,
 )
+_CHINESE_PAUSE = re.compile(rf"(?<=[{HAN}])(?<!\d[{HAN}]) (?=[{HAN}])")
 _QUESTION = re.compile(
     r"^(?:(?:who|what|when|where|which|why|how)\b|(?:do|does|did|are|is|can|could|should|shall|will) (?:we|i|you|it|the|they|there|anyone)\b)"
     r"|吗$|呢$|多少|多久|几[个点天号]|哪[个里天家]|怎么[办弄算]|^谁",
     re.I,
 )
-_FIRST_PERSON = {
-    r"\bi(?:['’]ll| will| shall)\b|^ill\b|\bi['’]?m (?:gonna|going to)\b": "{} will",
-    r"\bi(?:['’]m| am)\b|\bim\b": "{} is",
-    r"\bi(?:['’]ve| have)\b": "{} has",
-    r"\bi['’]d\b": "{} would",
-    r"\bi(?= (?:can|must|could|should|was|had|did|[a-z]{3,}ed)\b)": "{}",
-    r"\b(?:my|mine)\b": "{}'s",
-    r"(?<=\bto )me\b|(?<=\bon )me\b|(?<=\bwith )me\b|(?<=\bthrough )me\b": "{}",
-}
-_FIRST_PERSON_VERB = re.compile(r"\bi (own|run|handle|take|keep|look|hold|manage|maintain)\b", re.I)
+_FIRST_PERSON = (
+    (r"i(?:['’]ll| will| shall)|^ill|i['’]?m (?:gonna|going to)|i am going to", "{} will"),
+    (r"i['’]?m|i am", "{} is"),
+    (r"i(?:['’]ve| have)", "{} has"),
+    (r"i['’]d", "{} would"),
+    (r"i(?= (?:can|must|could|should|was|had|did|[a-z]{3,}ed)\b)", "{}"),
+    (r"my(?= )|(?<=['’]s )mine|(?<= is )mine|(?<= are )mine", "{}'s"),
+    (r"(?<=\b(?:to|on|by) )me|(?<=\bwith )me|(?<=\bthrough )me", "{}"),
+    *(
+        (f"i {verb}", f"{{}} {verb}s")
+        for verb in ("own", "run", "handle", "take", "keep", "manage", "maintain")
+    ),
+)
+_SENTENCE_START = re.compile(
+    r"(?:^|(?<=[.!?] )(?<![a-z]\.[a-z]\. ))[a-z](?=[a-z'’]*(?:[ ,]|[.?!:](?: |$)))|\bi(?=[ '’])"
+)
 
 
 def tidied(text: str, *, is_speech: bool) -> str:
@@ -44,7 +52,7 @@ def tidied(text: str, *, is_speech: bool) -> str:
     if is_speech:
         text = _FALSE_STARTS.sub(lambda repeat: repeat[1] or "", _HESITATIONS.sub("", text)).strip(" ,")
     text = _CLOSERS.sub("", _OPENERS.sub("", text))
-    return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "，", text).strip(" ,;:，；：-–—")
+    return _CHINESE_PAUSE.sub("，", text).strip(" ,;:，；：-–—")
 
 
 def is_question(text: str) -> bool:
@@ -57,20 +65,15 @@ def in_third_person(text: str, speaker: str) -> str:
         return text
     if is_chinese(text):
         return re.sub("(?<![自忘])我(?![们司方国觉看想感])", lambda _: speaker, text, count=1)
-    name = speaker.replace("\\", r"\\")
-    for pattern, replacement in _FIRST_PERSON.items():
-        text = re.sub(pattern, replacement.format(name), text, flags=re.I)
-    return _FIRST_PERSON_VERB.sub(rf"{name} \1s", text)
+    names = chain([speaker], repeat(speaker if speaker.startswith("Speaker") else speaker.partition(" ")[0]))
+    pattern = "|".join(rf"\b({words})\b" for words, _ in _FIRST_PERSON)
+    return re.sub(
+        pattern, lambda m: _FIRST_PERSON[(m.lastindex or 1) - 1][1].format(next(names)), text, flags=re.I
+    )
 
 
 def as_sentence(text: str, chinese: bool, *, asks: bool) -> str:
-    if not re.search(r"[.!?…。！？][\"”)]?$", text):
+    if not re.search(r"[.!?…。！？][\"”)]?$|://\S+$", text):
         text += ("？" if asks else "。") if chinese else ("?" if asks else ".")
-    if chinese:
-        return text
     # Only plain words are capitalised: `retry_limit` and iOS are spelt as they are.
-    return re.sub(
-        r"(?:^|(?<=[a-z0-9]{2}[.!?] ))[a-z](?=[a-z'’]*(?:[ ,:]|[.?!](?: |$)))|\bi(?=[ '’])",
-        lambda m: m[0].upper(),
-        text,
-    )
+    return text if chinese else _SENTENCE_START.sub(lambda letter: letter[0].upper(), text)
