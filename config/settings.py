@@ -10,6 +10,7 @@ from pydantic_settings import NoDecode, SettingsConfigDict
 
 from config.entities import EntitiesSettings
 from config.group import SettingsGroup
+from config.llm import LlmSettings
 
 
 class EmbedSettings(SettingsGroup):
@@ -39,6 +40,7 @@ class Settings(SettingsGroup):
 
     embed: EmbedSettings = Field(default_factory=EmbedSettings)
     entities: EntitiesSettings = Field(default_factory=EntitiesSettings)
+    llm: LlmSettings = Field(default_factory=LlmSettings)
 
     def embedded_in(self, home: Path) -> "Settings":
         """For a scratch store, which must never reach the real one's servers."""

@@ -8,6 +8,8 @@ from memory.consolidation.interface import Extractor
 from memory.db.store import Store
 from memory.index.embedder import Embedder, Vectors, embed, embedder_name, load_embedder
 from memory.index.resident import ResidentIndex
+from memory.llm.client import Llm
+from memory.recall.roster import Roster
 
 
 class Memory:
@@ -16,9 +18,11 @@ class Memory:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.store = Store.open(settings)
+        self.llm = Llm(settings.llm.model, settings.llm, self.store) if settings.llm.model else None
         self.embedder_name = embedder_name(settings.embed)
         self.message_index = ResidentIndex(self.embedder_name, of_facts=False)
         self.fact_index = ResidentIndex(self.embedder_name, of_facts=True)
+        self.roster = Roster()
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
         self._local_extractor: Extractor | None = None

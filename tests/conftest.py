@@ -8,6 +8,7 @@ from bot.terminal.main import teamlore
 from config.settings import Settings
 from memory.bootstrap import Memory
 from memory.verify import find_faults
+from tests.support.model_server import ModelServer
 from tests.support.servers import Postgres
 from tests.support.team import Team
 
@@ -44,6 +45,16 @@ def both_databases(request, monkeypatch, home):
     if request.param == "postgres":
         monkeypatch.setenv("TEAMLORE_DATABASE_URL", request.getfixturevalue("postgres").new_database())
     return request.param
+
+
+@pytest.fixture
+def model(home, monkeypatch):
+    """A scripted LLM. Ask for it before `memory` or `team`."""
+    server = ModelServer()
+    for name, value in server.environment.items():
+        monkeypatch.setenv(name, value)
+    yield server
+    server.close()
 
 
 @pytest.fixture

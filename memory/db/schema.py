@@ -5,6 +5,7 @@ import memory.diary.tables
 import memory.entities.tables
 import memory.facts.tables
 import memory.index.tables
+import memory.llm.tables
 import memory.outbox  # noqa: F401
 from memory.db.columns import metadata
 
