@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from config.settings import Settings
 from memory.consolidation.interface import Extractor
@@ -10,6 +12,9 @@ from memory.index.embedder import Embedder, Vectors, embed, embedder_name, load_
 from memory.index.resident import ResidentIndex
 from memory.llm.client import Llm
 from memory.recall.roster import Roster
+
+if TYPE_CHECKING:
+    from memory.index.chroma import ChromaIndex
 
 
 class Memory:
@@ -32,6 +37,14 @@ class Memory:
         with self._loading:
             self._embedder = self._embedder or load_embedder(self.settings.embed)
             return self._embedder
+
+    @cached_property
+    def chroma(self) -> "ChromaIndex | None":
+        if self.settings.chroma_url is None:
+            return None
+        from memory.index.chroma import ChromaIndex
+
+        return ChromaIndex(self.store, str(self.settings.chroma_url), self.embedder_name)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return embed(self.embedder, texts)

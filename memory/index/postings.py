@@ -28,6 +28,15 @@ class Postings:
         found = [part[slice(*part.searchsorted(bounds))] for part in (self._settled, self._recent)]
         return (np.concatenate(found) & np.uint64(0xFFFFFFFF)).astype(np.intp)
 
+    def occur(self, terms: Terms) -> NDArray[np.bool_]:
+        """In any row, readable or not."""
+        if self._unsorted:
+            self._sort()
+        first = terms.astype(np.uint64) << np.uint64(32)
+        last = first | np.uint64(0xFFFFFFFF)
+        counts = [part.searchsorted(last) - part.searchsorted(first) for part in (self._settled, self._recent)]
+        return np.asarray(counts[0] + counts[1] > 0)
+
     def _sort(self) -> None:
         recent = np.concatenate([self._recent, *self._unsorted])
         self._unsorted.clear()

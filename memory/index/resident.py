@@ -15,6 +15,7 @@ from memory.index.embedder import Vectors
 from memory.index.entries import Trait
 from memory.index.postings import Postings, Rows
 from memory.index.tables import index_entries
+from memory.index.terms import Terms
 
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -47,6 +48,10 @@ class ResidentIndex:
         self.vectors = np.empty((0, 0), dtype=np.int8)
         self._inverse_norms = np.empty(0, dtype=np.float32)  # 0 until embedded
         self._digests = np.empty(0, dtype=np.int64)
+        self._places = np.empty(0, dtype=np.int32)  # in the channel's conversation
+        self._terms = np.empty(0, dtype=np.uint32)  # every row's, one row after another
+        self._term_starts = np.empty(0, dtype=np.int64)
+        self._term_count = 0
 
     @contextmanager
     def current(self, connection: Connection) -> Iterator["ResidentIndex"]:
@@ -54,6 +59,11 @@ class ResidentIndex:
         with self._lock:
             self._catch_up(connection)
             yield self
+
+    @property
+    def version(self) -> int:
+        """Changes whenever a row may have."""
+        return self._last_entry
 
     def within(self, channel_ids: Collection[int]) -> Mask:
         allowed = np.zeros(max(channel_ids, default=0) + 2, dtype=np.bool_)
@@ -72,6 +82,21 @@ class ResidentIndex:
             return np.zeros(len(inverse_norms), dtype=np.float32)
         dots = np.asarray(simsimd.cdist(query[None], self.vectors[chosen], metric="dot", out_dtype="float32"))
         return np.asarray(dots[0] * inverse_norms / np.linalg.norm(query.astype(np.float32)))
+
+    def is_embedded(self, rows: Rows) -> Mask:
+        return self._inverse_norms[rows] > 0
+
+    def terms_in(self, rows: Rows) -> Terms:
+        """Row after row, each in the order written. `lengths` tells them apart."""
+        lengths = self.lengths[rows].astype(np.intp)
+        shifts = self._term_starts[rows] - (np.cumsum(lengths) - lengths)
+        return self._terms[np.repeat(shifts, lengths) + np.arange(lengths.sum())]
+
+    def places_of(self, rows: Rows) -> Rows:
+        """Where these messages stand in their channels' `conversation`."""
+        if self._unordered:
+            self._put_in_order()
+        return self._places[rows].astype(np.intp)
 
     def conversation(self, channel_id: int) -> Rows:
         """A channel's rows, window by window, each window in the order said. Dead rows may linger."""
@@ -114,10 +139,17 @@ class ResidentIndex:
         new_terms = [one for one, wanted in zip(terms, is_new.tolist(), strict=True) if wanted]
         lengths = np.fromiter(map(len, new_terms), dtype=np.intp) // 4
         self.lengths[added] = lengths
-        self.postings.add(np.frombuffer(b"".join(new_terms), dtype="<u4"), np.repeat(added, lengths))
+        self._take_terms(added, lengths, np.frombuffer(b"".join(new_terms), dtype="<u4"))
         self._take_vectors(rows, vectors)
         if not self._of_facts:
             self._unordered.append(added)
+
+    def _take_terms(self, rows: Rows, lengths: Rows, terms: Terms) -> None:
+        self.postings.add(terms, np.repeat(rows, lengths))
+        first, self._term_count = self._term_count, self._term_count + len(terms)
+        self._terms = _with_room(self._terms, self._term_count)
+        self._terms[first : self._term_count] = terms
+        self._term_starts[rows] = first + np.cumsum(lengths) - lengths
 
     def _take_vectors(self, rows: Rows, vectors: Sequence[bytes | None]) -> None:
         self._inverse_norms[rows] = 0
@@ -134,7 +166,7 @@ class ResidentIndex:
     def _grow(self, by: int) -> None:
         self.size += by
         columns = ("ids", "channels", "authors", "windows", "times", "traits", "lengths", "vectors")
-        for name in (*columns, "_inverse_norms", "_digests"):
+        for name in (*columns, "_inverse_norms", "_digests", "_places", "_term_starts"):
             setattr(self, name, _with_room(getattr(self, name), self.size))
 
     def _put_in_order(self) -> None:
@@ -149,6 +181,7 @@ class ResidentIndex:
             tail = np.concatenate([known[cut:], rows])
             tail = tail[np.lexsort((self.ids[tail], self.times[tail], self.windows[tail]))]
             self._order[channel_id] = np.concatenate([known[:cut], tail])
+            self._places[tail] = cut + np.arange(len(tail))
 
 
 def _with_room(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
