@@ -5,7 +5,7 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import NoDecode, SettingsConfigDict
 
 from config.entities import EntitiesSettings
@@ -31,6 +31,12 @@ class Settings(SettingsGroup):
     """The data folder. By default, the user's own."""
     database_url: SecretStr | None = None
     """A PostgreSQL URL. Without one, the store is a SQLite file in the data folder."""
+    redis_url: SecretStr | None = None
+    """A Redis URL. With one, `teamlore worker` and `teamlore beat` do the background work."""
+    chroma_url: HttpUrl | None = None
+    """The address of a Chroma server, which then helps with the widest searches."""
+    chroma_min_rows: int = Field(default=200_000, ge=0)
+    """A search asks Chroma only if it spans this many messages. Narrower ones are scored exactly."""
     admins: Annotated[frozenset[str], NoDecode] = frozenset()
     """Slack or Discord user ids, separated by commas, that are admins besides the platform's own."""
     timezone: ZoneInfo = ZoneInfo("UTC")

@@ -54,8 +54,12 @@ def drain(memory: Memory, on_progress: Callable[[Backlog], None] | None = None) 
 
 
 def _embed_all(memory: Memory, stop: threading.Event) -> None:
-    while not stop.is_set() and embed_pending(memory):
-        pass
+    while not stop.is_set():
+        if embed_pending(memory):
+            continue
+        if not measure_backlog(memory).unembedded:
+            break
+        stop.wait(0.2)  # another worker holds the rest
 
 
 def _consolidate_all(memory: Memory, stop: threading.Event) -> list[str]:

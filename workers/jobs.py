@@ -18,8 +18,20 @@ class Job:
     every_seconds: float  # between looks, while there is nothing to do
 
 
+def _follow_with_chroma(memory: Memory) -> int:
+    return memory.chroma.follow() if memory.chroma else 0
+
+
+def _audit_chroma(memory: Memory) -> int:
+    if memory.chroma:
+        memory.chroma.audit()
+    return 0
+
+
 JOBS = (
     Job("embed", embed_pending, 1),
     Job("consolidate", lambda memory: consolidate_next(memory).claimed, 1),
+    Job("chroma", _follow_with_chroma, 1),
+    Job("chroma-audit", _audit_chroma, 15),
     Job("retry", lambda memory: consolidate_next(memory, WindowState.FAILED).claimed, 5),
 )

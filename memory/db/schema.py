@@ -4,6 +4,7 @@ import memory.access.tables
 import memory.diary.tables
 import memory.entities.tables
 import memory.facts.tables
+import memory.index.claims
 import memory.index.tables
 import memory.llm.tables
 import memory.outbox  # noqa: F401

@@ -1,7 +1,9 @@
 """Gives vectors to the entries that lack one from the current embedder."""
 
+import logging
 from collections.abc import Mapping
 
+import numpy as np
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from memory.access.tables import channels
@@ -9,27 +11,33 @@ from memory.bootstrap import Memory
 from memory.db.columns import among
 from memory.diary.tables import message_texts
 from memory.facts.tables import facts, wordings
+from memory.index.claims import Purpose, claim, claimed_ranges, release, released_on_failure
 from memory.index.embedder import Vectors, is_remote
 from memory.index.entries import NOT_EMBEDDED, fact_key, rewrite
 from memory.index.tables import index_entries
 
 ENTRIES_PER_STEP = 512
 
+logger = logging.getLogger(__name__)
+
 
 def embed_pending(memory: Memory) -> int:
-    """One step. Returns how many entries it took."""
+    """One step, on entries that no other worker has. Returns how many it took."""
     with memory.store.read() as connection:
-        due = select(index_entries.c.id, index_entries.c.key).where(_lacks_vector(memory))
-        entries = connection.execute(due.limit(ENTRIES_PER_STEP)).all()
-        texts = _texts_of(connection, [entry.key for entry in entries])
-    if not entries:
-        return 0
-    vectors = memory.embed([texts[entry.key] for entry in entries])
+        if not _unclaimed(connection, memory, 1):
+            return 0
     with memory.store.write() as connection:
-        # An entry that was edited or erased meanwhile has another id by now.
-        by_id = {entry.id: vector for entry, vector in zip(entries, vectors, strict=True)}
-        _attach(connection, memory.embedder_name, index_entries.c.id, by_id)
-    return len(entries)
+        if not (keys := _unclaimed(connection, memory, ENTRIES_PER_STEP)):
+            return 0
+        token = claim(connection, Purpose.EMBED, min(keys), max(keys))
+        texts = _texts_of(connection, list(keys.values()))
+    with released_on_failure(memory.store, token):
+        vectors = _embed_what_can_be(memory, {entry: texts.get(key, "") for entry, key in keys.items()})
+        with memory.store.write() as connection:
+            # An entry that was edited or erased meanwhile has another id by now.
+            _attach(connection, memory.embedder_name, index_entries.c.id, vectors)
+            release(connection, token)
+    return len(keys)
 
 
 def attach_fact_vectors(connection: Connection, embedder: str, vectors: Mapping[int, Vectors]) -> None:
@@ -44,6 +52,29 @@ def count_unembedded(connection: Connection, memory: Memory) -> int:
 def embedder_changed(connection: Connection, memory: Memory) -> bool:
     stale = select(index_entries.c.id).where(_lacks_vector(memory), index_entries.c.embedder > NOT_EMBEDDED)
     return connection.scalar(stale.limit(1)) is not None
+
+
+def _unclaimed(connection: Connection, memory: Memory, limit: int) -> dict[int, int]:
+    """The keys of entries that lack a vector, by entry id."""
+    free = [~index_entries.c.id.between(*ids) for ids in claimed_ranges(connection, Purpose.EMBED)]
+    due = select(index_entries.c.id, index_entries.c.key).where(_lacks_vector(memory), *free)
+    return {entry.id: entry.key for entry in connection.execute(due.limit(limit))}
+
+
+def _embed_what_can_be(memory: Memory, texts: dict[int, str], is_retry: bool = False) -> dict[int, Vectors]:
+    """Halving finds a text that the embedder chokes on, so that it never blocks the rest."""
+    try:
+        return dict(zip(texts, memory.embed(list(texts.values())), strict=True))
+    except Exception as error:
+        memory.embed(["hello"])  # raises if it is the embedder that is at fault
+        if len(texts) == 1 and is_retry:
+            logger.warning("Entry %d is found by its words only: %s", *texts, type(error).__name__)
+            return dict.fromkeys(texts, np.empty(0, dtype=np.int8))
+    items, middle = list(texts.items()), len(texts) // 2
+    vectors: dict[int, Vectors] = {}
+    for half in filter(None, (items[:middle], items[middle:])):
+        vectors |= _embed_what_can_be(memory, dict(half), is_retry=True)
+    return vectors
 
 
 def _lacks_vector(memory: Memory) -> ColumnElement[bool]:
@@ -76,5 +107,5 @@ def _attach(
     query = select(column.label("wanted"), index_entries).where(among(column, vectors))
     entries = [row._asdict() for row in connection.execute(query.order_by(index_entries.c.id))]
     for entry in entries:
-        entry.update(embedder=embedder, vector=vectors[entry.pop("wanted")].tobytes())
+        entry.update(embedder=embedder, vector=vectors[entry.pop("wanted")].tobytes() or None)
     rewrite(connection, entries)

@@ -19,3 +19,14 @@ index_entries = Table(
     Column("vector", LargeBinary),
     sqlite_autoincrement=True,
 )
+
+# At most one row: how far the Chroma server has followed `index_entries`.
+chroma_mirror = Table(
+    "chroma_mirror",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("collection_id", Text),  # null once the collection is given up
+    Column("embedder", Text, nullable=False),
+    Column("last_entry", Id, nullable=False, server_default="0"),
+    info={"transient": True},
+)

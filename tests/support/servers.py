@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -78,3 +79,64 @@ class Postgres:
     def _run(self, program, *arguments):
         command = [self._programs / program, *arguments, "-D", self.folder / "data"]
         subprocess.run(command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Process:
+    """A program that can be killed and started again. Its output gathers in one log."""
+
+    def __init__(self, command, log, **options):
+        self.command, self.log, self._options = list(map(str, command)), log, options
+        self.start()
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.popen = subprocess.Popen(self.command, stdout=log, stderr=log, **self._options)
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+    def terminate(self):
+        """Returns its exit status."""
+        self.popen.terminate()
+        return self.popen.wait(120)
+
+    def wait_until(self, condition):
+        wait_until(lambda: self.popen.poll() is not None or condition())
+        assert self.popen.poll() is None, self.log.read_text()
+
+
+class Redis(Process):
+    def __init__(self, folder, *options):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        command = [require_program("redis-server"), *options, "--port", self.port, "--bind", "127.0.0.1"]
+        super().__init__(command, folder / "redis.log", cwd=folder)
+
+    def start(self):
+        super().start()
+        self.wait_until(lambda: is_listening(self.port))
+
+
+class Chroma(Process):
+    def __init__(self, folder):
+        self.port, self.data = free_port(), folder / "chroma"
+        self.url = f"http://127.0.0.1:{self.port}"
+        # The `chroma` script spends seconds importing the Python client before it calls this.
+        run = "import sys, chromadb_rust_bindings as server; server.cli(['chroma', *sys.argv[1:]])"
+        options = ["--path", self.data, "--host", "127.0.0.1", "--port", self.port]
+        super().__init__([sys.executable, "-c", run, "run", *options], folder / "chroma.log", cwd=folder)
+
+    def start(self):
+        super().start()
+        self.wait_until(lambda: is_listening(self.port))
+
+    def wipe(self):
+        self.kill()
+        shutil.rmtree(self.data)
+        self.start()
