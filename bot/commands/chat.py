@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.commands import entities, review, verdicts
+from bot.commands import entities, recap, review, verdicts
 from bot.commands.ask import ask
 from bot.commands.caller import Caller
 from bot.commands.facts import why
@@ -48,6 +48,20 @@ CHAT_COMMANDS = (
         _recall,
         (Parameter("question", "What you want to know"),),
         is_top_level=True,
+    ),
+    ChatCommand(
+        "recap",
+        "Catch up on a meeting, a channel or a period",
+        recap.recap,
+        (Parameter("what", 'A meeting, a #channel, "since monday" or "all"', is_optional=True),),
+        is_top_level=True,
+    ),
+    ChatCommand(
+        "recap-more",
+        "Show more of a recap",
+        recap.more,
+        (Parameter("bookmark", "Where it stopped"),),
+        is_listed=False,
     ),
     ChatCommand(
         "remember", "Add a fact in your own words", verdicts.remember, (Parameter("text", "The fact"),)

@@ -7,6 +7,7 @@ import click
 
 from bot.commands.ask import ask
 from bot.commands.facts import facts
+from bot.commands.recap import recap
 from bot.commands.reply import Reply, Shape, block, code, quiet, say, strong
 from bot.commands.status import status
 from bot.terminal.catching_up import catch_up
@@ -50,6 +51,7 @@ def _tour(memory: Memory) -> None:
         ("Tove is not in #founders, so for her its facts do not exist", "what is the designer's salary cap?"),
     ):
         _scene(title, f'ask "{question}" --as tove', ask(tove, Question(question)))
+    _scene("Tove was away for a week", "recap --since 7d --as tove", recap(tove, "7d"))
 
 
 def _fate_of_joke(memory: Memory) -> Reply:

@@ -14,6 +14,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Ask": {
         "ask": ("asking:ask", "Answer a question with the current fact and its proof."),
+        "recap": ("recapping:recap", "Brief you on a meeting, a channel or a period."),
         "facts": ("reading:facts", "List the facts."),
         "why": ("reading:why", "Show one fact's evidence and history."),
         "about": ("reviewing:about", "Show what is known about a person, project or service."),

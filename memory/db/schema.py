@@ -1,6 +1,7 @@
 """Gathers every concept's tables."""
 
 import memory.access.tables
+import memory.briefs.tables
 import memory.diary.tables
 import memory.entities.tables
 import memory.facts.tables

@@ -1,0 +1,136 @@
+"""How each part of a recap reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bot.commands.reply import Block, Shape, Span, block, code, quiet, strong, warning
+from bot.commands.wording import counted, day, marks_of, shorten, source_of
+from memory.access.viewer import Viewer
+from memory.briefs.concerns import Concern, Reason, Why
+from memory.briefs.recap import Gaps, Recap
+from memory.briefs.topics import Topic
+from memory.diary.reads import Message
+from memory.facts.reads import Fact
+from memory.facts.vocabulary import Status
+
+LINE_CHARS = 240
+ASIDE_CHARS = 140
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    heading: str
+    entries: list[list[Block]]  # the most important first
+    share: int = 1  # how many entries it gets for each round of the others
+
+
+def sections_of(recap: Recap, viewer: Viewer) -> list[Section]:
+    lines = _Lines(recap, viewer)
+    told = {concern.about.id for concern in recap.concerns if isinstance(concern.about, Fact)}
+
+    def entries(facts: list[Fact]) -> list[list[Block]]:
+        return [lines.fact(fact) for fact in facts if fact.id not in told]
+
+    asked = [[lines.quote(question.message, question.quote)] for question in recap.questions]
+    return [
+        Section("For you", [lines.concern(concern) for concern in recap.concerns], share=3),
+        Section("Decisions", entries(recap.decisions), share=2),
+        Section("Actions", entries(recap.actions), share=2),
+        Section("Also learned", entries(recap.learned)),
+        Section("Open questions", asked),
+        Section("Topics", [lines.topic(topic) for topic in recap.topics], 4 if recap.scope.meeting else 1),
+    ]
+
+
+def reason_of(reason: Reason) -> str:
+    basis = f" ({reason.basis.label})" if reason.basis else ""
+    match reason.why:
+        case Why.ASSIGNED:
+            return "Yours to do"
+        case Why.OVERTURNED:
+            return f"It goes against what you said{basis}"
+        case Why.OWNED:
+            return f"You own {reason.subject}{basis}"
+        case Why.NEARBY:
+            link = shorten(reason.basis.statement, ASIDE_CHARS).rstrip(".。") if reason.basis else ""
+            return f"You own {reason.subject}, and “{link}”{basis}"
+        case Why.NAMED:
+            return "You were named"
+        case Why.FOLLOWED:
+            return f"You follow {reason.subject}"
+
+
+def gaps_of(gaps: Gaps) -> Iterator[str]:
+    if gaps.pending:
+        yield f"{counted(gaps.pending, 'message')} not yet read for facts"
+    if gaps.failed:
+        yield f"{counted(gaps.failed, 'message')} that could not be read for facts"
+    if gaps.facts_left_out:
+        yield f"the oldest {counted(gaps.facts_left_out, 'fact')} (ask for a shorter period)"
+    if gaps.unread:
+        yield f"questions, names and topics in the oldest {counted(gaps.unread, 'message')}"
+    yield from (f"#{name}, where recording is paused" for name in gaps.paused)
+
+
+class _Lines:
+    def __init__(self, recap: Recap, viewer: Viewer) -> None:
+        self._recap = recap
+        self._viewer = viewer
+
+    def concern(self, concern: Concern) -> list[Block]:
+        about = concern.about
+        first, *rest = self.fact(about) if isinstance(about, Fact) else [self.quote(about, about.text)]
+        return [first, block(Shape.NOTE, strong(reason_of(concern.reason))), *rest]
+
+    def fact(self, fact: Fact) -> list[Block]:
+        terms = [fact.owner, fact.due and f"due {day(fact.due, self._viewer)}"]
+        promise = strong(f" [{', '.join(filter(None, terms))}]") if any(terms) else ""
+        marks = marks_of(fact, self._viewer)
+        if fact.said_at < self._recap.scope.start and not fact.completion:
+            marks.append("said again")
+        line = block(
+            Shape.ITEM,
+            code(fact.label),
+            f" {shorten(fact.statement, LINE_CHARS)}",
+            promise,
+            *self._source(self._evidence(fact)),
+            warning(f" · {'; '.join(marks)}") if marks else "",
+        )
+        standing = fact.standing
+        if fact.status is Status.ACTIVE:
+            return [line, *self._aside("Replaces", next(iter(standing.replaces), None))]
+        return [line, *self._aside("Now", standing.head)]
+
+    def quote(self, message: Message, text: str) -> Block:
+        return block(Shape.ITEM, f"“{shorten(text, LINE_CHARS)}”", *self._source(message))
+
+    def topic(self, topic: Topic) -> list[Block]:
+        gist = f": “{shorten(topic.gist, LINE_CHARS)}”"
+        if self._recap.scope.meeting:
+            start = quiet(f"{_clock(topic.opening)} ") if topic.opening.offset_seconds is not None else ""
+            return [block(Shape.ITEM, start, strong(topic.label), gist, *self._source(topic.gist_message))]
+        size = quiet(f" · {counted(topic.size, 'message')}")
+        return [block(Shape.ITEM, strong(topic.label), gist, *self._source(topic.gist_message), size)]
+
+    def _aside(self, lead: str, fact_id: int | None) -> list[Block]:
+        other = self._recap.linked.get(fact_id or 0)
+        if other is None:
+            return []
+        return [block(Shape.NOTE, f"{lead} ", code(other.label), f" {shorten(other.statement, ASIDE_CHARS)}")]
+
+    def _evidence(self, fact: Fact) -> Message:
+        """The best that lies within the recap."""
+        scope = self._recap.scope
+        cited = [item.message for item in fact.evidence]
+        return next((message for message in cited if scope.start <= message.said_at < scope.end), cited[0])
+
+    def _source(self, message: Message) -> list[Span]:
+        meeting = self._recap.scope.meeting
+        if meeting is None or (message.channel_id, message.meeting) != (meeting.channel_id, meeting.title):
+            return [quiet(" — "), source_of(message, self._viewer)]
+        return [quiet(" — "), quiet(", ".join(filter(None, [message.author, _clock(message)])), message.url)]
+
+
+def _clock(message: Message) -> str:
+    return "" if message.offset_seconds is None else str(timedelta(seconds=int(message.offset_seconds)))

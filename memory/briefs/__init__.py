@@ -1,0 +1,1 @@
+"""Recaps, digests and the assistants: what the record means for one person or one plan."""

@@ -1,0 +1,138 @@
+"""Gathers what happened in a meeting or a period."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from memory.access.tables import channels
+from memory.access.viewer import Viewer
+from memory.bootstrap import Memory
+from memory.briefs.concerns import Concern, Interests
+from memory.briefs.meetings import speakers_of
+from memory.briefs.questions import OpenQuestion, open_questions
+from memory.briefs.scope import Scope
+from memory.briefs.topics import Topic, find_topics
+from memory.db.columns import among
+from memory.diary.reads import Message, list_messages
+from memory.diary.tables import WindowState, messages, windows
+from memory.facts.reads import Fact, get_facts
+from memory.facts.tables import fact_source_links
+from memory.facts.vocabulary import Kind, Role, Status
+
+MAX_MESSAGES = 3000
+MAX_FACTS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Gaps:
+    """What a recap could not cover."""
+
+    pending: int
+    failed: int
+    unread: int  # older messages, past the limit, that were not searched for questions, names and topics
+    facts_left_out: int
+    paused: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Recap:
+    scope: Scope
+    places: tuple[str, ...]  # the channels asked for, if any were
+    message_count: int
+    speakers: tuple[str, ...]  # of a meeting
+    concerns: list[Concern]
+    decisions: list[Fact]  # constraints too; the weightiest first
+    actions: list[Fact]  # open ones first, by due date
+    learned: list[Fact]
+    linked: Mapping[int, Fact]  # what those replaced, dispute or were replaced by
+    questions: list[OpenQuestion]
+    topics: list[Topic]
+    gaps: Gaps
+
+
+def gather_recap(memory: Memory, viewer: Viewer, scope: Scope) -> Recap:
+    with memory.store.read() as connection:
+        covered = scope.covers(connection, viewer)
+        said = list_messages(connection, viewer, covered, MAX_MESSAGES)
+        found, left_out = _facts_from(connection, viewer, covered)
+        news = _worth_telling(found)
+        linked = get_facts(connection, viewer, {other for fact in news for other in _neighbours(fact)})
+        cited = {item.message.id for fact in found for item in fact.evidence}
+        untrue = {item.message.id for fact in found if _is_untrue(fact) for item in fact.evidence}
+        concerns = []
+        if viewer.person_id and said:
+            interests = Interests(connection, memory, viewer, viewer.person_id)
+            concerns = interests.concerns(news, linked, [one for one in said if one.id not in cited])
+        count, gaps = _coverage(connection, viewer, scope, said, left_out)
+        asked_for = among(channels.c.id, (scope.channel_ids or frozenset()) & viewer.channel_ids)
+        return Recap(
+            scope=scope,
+            places=tuple(connection.scalars(select(channels.c.name).where(asked_for).distinct())),
+            message_count=count,
+            speakers=tuple(speakers_of(connection, scope.meeting)) if scope.meeting else (),
+            concerns=concerns,
+            decisions=[fact for fact in news if fact.kind in (Kind.DECISION, Kind.CONSTRAINT)],
+            actions=sorted((fact for fact in news if fact.kind is Kind.COMMITMENT), key=by_urgency),
+            learned=[fact for fact in news if fact.kind in (Kind.INSIGHT, Kind.FACT)],
+            linked=linked,
+            questions=open_questions(connection, viewer, said, cited),
+            topics=find_topics(said, untrue, is_meeting=bool(scope.meeting)),
+            gaps=gaps,
+        )
+
+
+def by_urgency(commitment: Fact) -> tuple[bool, bool, int]:
+    due = commitment.due
+    return bool(commitment.completion), due is None, due.toordinal() if due else 0
+
+
+def _facts_from(
+    connection: Connection, viewer: Viewer, covered: ColumnElement[bool]
+) -> tuple[list[Fact], int]:
+    """By their evidence, so that a fact said again, or reported done, is news too."""
+    stated = select(fact_source_links.c.fact_id).join(messages).where(covered)
+    stated = stated.where(fact_source_links.c.role != Role.SUPPORTS).group_by(fact_source_links.c.fact_id)
+    newest_first = stated.order_by(func.max(messages.c.said_at).desc(), fact_source_links.c.fact_id)
+    ids = connection.scalars(newest_first).all()
+    found = get_facts(connection, viewer, ids[:MAX_FACTS])
+    roots = {fact.standing.folded_into for fact in found.values()} - found.keys()
+    found |= get_facts(connection, viewer, filter(None, roots))
+    return [fact for fact in found.values() if not fact.standing.folded_into], len(ids[MAX_FACTS:])
+
+
+def _worth_telling(found: Sequence[Fact]) -> list[Fact]:
+    """What was replaced within the period appears only under what replaced it."""
+    ids = {fact.id for fact in found}
+    told = [
+        fact
+        for fact in found
+        if fact.status is Status.ACTIVE or (fact.status is Status.ARCHIVED and fact.standing.head not in ids)
+    ]
+    return sorted(
+        told, key=lambda fact: (fact.status is not Status.ACTIVE, not fact.standing.replaces, -fact.strength)
+    )
+
+
+def _neighbours(fact: Fact) -> list[int]:
+    standing = fact.standing
+    return [
+        id_ for id_ in (*standing.replaces[:1], *standing.disputes, standing.head) if id_ and id_ != fact.id
+    ]
+
+
+def _is_untrue(fact: Fact) -> bool:
+    return fact.status is Status.ARCHIVED or (fact.status is Status.INVALIDATED and not fact.is_misread)
+
+
+def _coverage(
+    connection: Connection, viewer: Viewer, scope: Scope, said: Sequence[Message], facts_left_out: int
+) -> tuple[int, Gaps]:
+    by_state = select(windows.c.state, func.count()).select_from(messages.outerjoin(windows))
+    rows = connection.execute(by_state.where(scope.covers(connection, viewer)).group_by(windows.c.state))
+    counts: dict[WindowState | None, int] = dict(rows.tuples().all())
+    here = among(channels.c.id, () if scope.meeting else scope.channels(connection, viewer))
+    paused = tuple(connection.scalars(select(channels.c.name).where(here, channels.c.is_paused)))
+    total = sum(counts.values())
+    waiting, failed = counts.get(WindowState.PENDING, 0), counts.get(WindowState.FAILED, 0)
+    return total, Gaps(waiting, failed, total - len(said), facts_left_out, paused)

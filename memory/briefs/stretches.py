@@ -1,0 +1,54 @@
+"""Cuts a meeting where its vocabulary changes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.briefs.phrases import subjects_of
+from memory.diary.reads import Message
+
+CHARS_PER_STRETCH = 5000
+MIN_TURNS = 8
+MAX_SUBJECTS = 1000
+
+
+def into_stretches(turns: Sequence[Message], most: int) -> list[list[Message]]:
+    if not turns:
+        return []
+    wanted = min(most, 1 + sum(len(turn.text) for turn in turns) // CHARS_PER_STRETCH)
+    totals = _running_totals(turns)
+    cuts = [0, len(turns)]
+    best: dict[tuple[int, int], tuple[float, int]] = {}
+    while len(cuts) <= wanted:
+        best = {span: best.get(span) or _best_cut(totals, *span) for span in pairwise(cuts)}
+        gain, cut = max(best.values())
+        if gain <= 0:
+            break
+        cuts = sorted([*cuts, cut])
+    return [list(turns[start:end]) for start, end in pairwise(cuts)]
+
+
+def _running_totals(turns: Sequence[Message]) -> NDArray[np.float32]:
+    """Row n sums the first n turns' subjects, the rarer ones weighing more."""
+    subjects = [subjects_of(turn.text) for turn in turns]
+    counts = Counter(stem for stems in subjects for stem in sorted(stems))
+    columns = {stem: n for n, (stem, count) in enumerate(counts.most_common(MAX_SUBJECTS)) if count > 1}
+    matrix = np.zeros((len(turns) + 1, len(columns)), dtype=np.float32)
+    for row, stems in enumerate(subjects, 1):
+        for stem in stems & columns.keys():
+            matrix[row, columns[stem]] = np.log(len(turns) / counts[stem])
+    return matrix.cumsum(axis=0)
+
+
+def _best_cut(totals: NDArray[np.float32], start: int, end: int) -> tuple[float, int]:
+    """Two parts are longer together than their sum only as far as they point different ways."""
+    inner = totals[start + MIN_TURNS : max(end - MIN_TURNS + 1, 0)]
+    if not len(inner):
+        return 0, start
+    parts = np.linalg.norm(inner - totals[start], axis=1) + np.linalg.norm(totals[end] - inner, axis=1)
+    return float(parts.max() - np.linalg.norm(totals[end] - totals[start])), start + MIN_TURNS + int(
+        parts.argmax()
+    )

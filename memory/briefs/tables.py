@@ -1,0 +1,58 @@
+from enum import StrEnum
+
+from sqlalchemy import Column, Index, Table, Text
+
+from memory.db.columns import Id, Instant, choice, flag, metadata, primary_id, reference
+
+
+class Cadence(StrEnum):
+    DAILY = "daily"
+    WEEKLY = "weekly"
+
+
+# A topic is its follower's own words, so forgetting them deletes it.
+follows = Table(
+    "follows",
+    metadata,
+    primary_id(),
+    reference("person_id", "people", index=True),
+    Column("topic", Text, nullable=False),
+)
+
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    reference("person_id", "people", primary_key=True, autoincrement=False),
+    choice("cadence", Cadence, nullable=True),
+    flag("wants_reminders"),
+    Column("digested_until", Instant, nullable=False),
+)
+
+recaps_taken = Table(
+    "recaps_taken",
+    metadata,
+    reference("person_id", "people", primary_key=True),
+    reference("channel_id", "channels", primary_key=True),
+    Column("at", Instant, nullable=False),
+)
+
+# The channels that asked for warnings.
+watches = Table(
+    "watches",
+    metadata,
+    reference("channel_id", "channels", primary_key=True, autoincrement=False),
+    Column("last_message_id", Id, nullable=False),  # the newest that has been checked
+    Column("warned_at", Instant),
+)
+
+# When a meeting held in chat ran. Messages said meanwhile are its own, however late they arrive.
+sittings = Table(
+    "sittings",
+    metadata,
+    reference("meeting_id", "meetings", primary_key=True, autoincrement=False),
+    reference("channel_id", "channels"),
+    reference("person_id", "people", nullable=True),  # who named it
+    Column("started_at", Instant, nullable=False),
+    Column("ends_at", Instant, nullable=False),
+    Index(None, "channel_id", "ends_at"),
+)
