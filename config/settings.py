@@ -11,6 +11,7 @@ from pydantic_settings import NoDecode, SettingsConfigDict
 from config.entities import EntitiesSettings
 from config.group import SettingsGroup
 from config.llm import LlmSettings
+from config.recall import RecallSettings
 
 
 class EmbedSettings(SettingsGroup):
@@ -47,6 +48,7 @@ class Settings(SettingsGroup):
     embed: EmbedSettings = Field(default_factory=EmbedSettings)
     entities: EntitiesSettings = Field(default_factory=EntitiesSettings)
     llm: LlmSettings = Field(default_factory=LlmSettings)
+    recall: RecallSettings = Field(default_factory=RecallSettings)
 
     def embedded_in(self, home: Path) -> "Settings":
         """For a scratch store, which must never reach the real one's servers."""
