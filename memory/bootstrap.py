@@ -50,6 +50,12 @@ class Memory:
         return embed(self.embedder, texts)
 
     def extractor(self, *, local_only: bool = False) -> Extractor:
+        if self.llm and not local_only:
+            from memory.consolidation.llm.extractor import LlmExtractor
+            from memory.consolidation.llm.instructions import current_instructions
+
+            with self.store.read() as connection:
+                return LlmExtractor(self.llm, current_instructions(connection), self.settings.entities)
         from memory.consolidation.local.extractor import LocalExtractor
 
         with self._loading:

@@ -1,20 +1,23 @@
 """Works through the backlog in the foreground, beside any workers that are running."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from memory.bootstrap import Memory
 from memory.consolidation.pipeline import consolidate_next
+from memory.db.columns import now
 from memory.diary.tables import WindowState, windows
 from memory.errors import ModelError
 from memory.index.embedding import count_unembedded, embed_pending
 
 MAX_FAILED_STEPS_IN_A_ROW = 2
+MAX_SECONDS_OF_FAILURE = 30
 SECONDS_BETWEEN_REPORTS = 0.5
 
 
@@ -31,6 +34,12 @@ def measure_backlog(memory: Memory) -> Backlog:
     )
     with memory.store.read() as connection:
         return Backlog(int(connection.scalar(waiting) or 0), count_unembedded(connection, memory))
+
+
+def seconds_overdue(connection: Connection) -> float:
+    """How long the most neglected window has been ready with no worker on it."""
+    oldest = connection.scalar(select(func.min(windows.c.ready_at)).filter_by(state=WindowState.PENDING))
+    return max((now() - oldest).total_seconds(), 0) if oldest else 0
 
 
 def drain(memory: Memory, on_progress: Callable[[Backlog], None] | None = None) -> list[str]:
@@ -66,14 +75,20 @@ def _consolidate_all(memory: Memory, stop: threading.Event) -> list[str]:
     errors: list[str] = []
     failed_steps = 0
     while not stop.is_set():
+        started = time.monotonic()
         step = consolidate_next(memory)
         errors += step.errors
-        if step.claimed:
-            failed_steps = failed_steps + 1 if len(step.errors) > max(step.claimed / 2, 1) else 0
+        if len(step.errors) > max(step.read, 1):
+            failed_steps += 1
+            if (
+                failed_steps >= MAX_FAILED_STEPS_IN_A_ROW
+                or time.monotonic() - started > MAX_SECONDS_OF_FAILURE
+            ):
+                raise ModelError(errors[-1])
+        elif step.claimed:
+            failed_steps = 0 if step.read else failed_steps
         elif measure_backlog(memory).unread:
             stop.wait(0.2)  # another worker holds the rest
         else:
             break
-        if failed_steps >= MAX_FAILED_STEPS_IN_A_ROW:
-            raise ModelError(errors[-1])
     return errors

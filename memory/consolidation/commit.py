@@ -54,6 +54,7 @@ class Consolidation:
     def apply(self, connection: Connection, actor: Actor, window_ids: Collection[int]) -> dict[int, int]:
         """Applies these windows' candidates. Returns the fact that each claim became, or joined."""
         fact_ids: dict[int, int] = {}
+        made_from: dict[int, int] = {}  # each fact's window: one sentence there can settle two things
         vectors: dict[int, Vectors] = {}
         cited = {quote.message_id for proposal in self.proposals for quote in proposal.candidate.evidence}
         in_use = {
@@ -64,7 +65,12 @@ class Consolidation:
                 continue
             stating = proposal.candidate.evidence[0].message_id
             # Neighbouring windows overlap in their context, and can both find one fact.
-            if stating in in_use and KnownEvidence(connection, [stating]).fact_for(proposal.candidate):
+            twins = (
+                KnownEvidence(connection, [stating]).facts_for(proposal.candidate)
+                if stating in in_use
+                else ()
+            )
+            if any(made_from.get(twin) != proposal.window_id for twin in twins):
                 continue
             judged = self._judged[proposal.claim.id].items()
             stored = {
@@ -77,6 +83,7 @@ class Consolidation:
             except RefusedChangeError as error:
                 logger.warning("Refused a candidate of window %d: %s", proposal.window_id, error)
                 continue
+            made_from[fact_id] = proposal.window_id
             in_use.update(quote.message_id for quote in proposal.candidate.evidence)
             if isinstance(requests[0], CreateFact) and vector.any():
                 vectors[fact_id] = vector
@@ -116,9 +123,11 @@ class Consolidation:
 
     def _judge(self, comparisons: Sequence[Comparison]) -> None:
         offered = {(one.candidate.id, other.id) for one in comparisons for other in one.related}
+        candidates = {one.candidate.id for one in comparisons}
+        shown = candidates | {other for _, other in offered}  # an LLM sees them in one list
         judgements = self._extractor.consolidate(comparisons) if comparisons else []
         for judgement in sorted(judgements, key=lambda one: -one.confidence):
-            if (judgement.candidate_id, judgement.related_id) in offered:
+            if judgement.candidate_id in candidates and judgement.related_id in shown:
                 self._judged[judgement.candidate_id].setdefault(judgement.related_id, judgement.relation)
             else:
                 logger.warning("Refused a judgement on a pair that was not offered")

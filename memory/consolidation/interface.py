@@ -8,6 +8,8 @@ from typing import Protocol
 from memory.errors import ModelError
 from memory.facts.vocabulary import Kind, Mention, Quote, Relation
 
+LLM_PREFIX = "llm-"  # of an extractor's name
+
 
 @dataclass(frozen=True, slots=True)
 class Teammate:
@@ -104,3 +106,7 @@ class Extractor(Protocol):
 
     def consolidate(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
         """Unrelated pairs get no judgement. Raises ModelError."""
+
+
+def is_llm(extractor_name: str | None) -> bool:
+    return (extractor_name or "").startswith(LLM_PREFIX)

@@ -29,6 +29,7 @@ class Step:
     """What one lease came to."""
 
     claimed: int = 0  # windows
+    read: int = 0  # those that an extractor read to the end
     errors: list[str] = field(default_factory=list)  # one for each window that failed
 
 
@@ -102,6 +103,7 @@ class _Reading:
             consolidation.apply(connection, actor, held)
             finish(connection, [window.id for window in read], WindowState.DONE, self.extractor.name)
             finish(connection, held - {window.id for window in read}, WindowState.NOISE, self.extractor.name)
+        self.step.read += len(read)
 
     def _fail(self, windows: Sequence[Window], error: str) -> None:
         with self.memory.store.write() as connection:

@@ -2,13 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 from sqlalchemy import Connection, select
 
-from memory.consolidation.interface import Candidate, Claim, Window
+from memory.consolidation.interface import Candidate, Claim, Window, WindowMessage
 from memory.db.columns import AnyRow, among
 from memory.entities.names import find_mentions, name_key
 from memory.facts.tables import fact_source_links, facts, wordings
@@ -26,16 +26,20 @@ class Proposal:
     claim: Claim
 
 
-def propose(extracted: Iterable[tuple[Window, Sequence[Candidate]]]) -> list[Proposal]:
-    """In the order said. A candidate that cites what its window does not hold is refused."""
+def propose(extracted: Sequence[tuple[Window, Sequence[Candidate]]]) -> list[Proposal]:
+    """In the order said. A candidate that cites what its channel's windows do not hold is refused."""
     proposals: list[Proposal] = []
+    by_channel: dict[int, dict[int, WindowMessage]] = defaultdict(dict)
+    for window, _ in extracted:
+        by_channel[window.channel_id] |= {one.id: one for one in window.messages if not one.is_automatic}
     for window, candidates in extracted:
-        shown = {message.id: message for message in window.messages if not message.is_automatic}
+        shown = by_channel[window.channel_id]
+        own = {message.id for message in window.messages if not message.is_context}
         for candidate in candidates:
             evidence = candidate.evidence
             if not all(q.message_id in shown and q.text in shown[q.message_id].text for q in evidence):
                 logger.warning("Refused a candidate of window %d: no such message or quote", window.id)
-            elif any(not shown[quote.message_id].is_context for quote in evidence):
+            elif any(quote.message_id in own for quote in evidence):
                 stating = shown[evidence[0].message_id]
                 claim = Claim(
                     id=-len(proposals) - 1,
@@ -89,7 +93,10 @@ class KnownEvidence:
             self._by_message[row.message_id].append(row)
 
     def fact_for(self, candidate: Candidate) -> int | None:
-        """The fact that these same words gave before. A person's verdict covers every reading of them."""
+        return next(self.facts_for(candidate), None)
+
+    def facts_for(self, candidate: Candidate) -> Iterator[int]:
+        """The facts that these same words gave before. A person's verdict covers every reading of them."""
         stating = candidate.evidence[0]
         cited = {quote.message_id for quote in candidate.evidence}
         for row in self._by_message[stating.message_id]:
@@ -97,8 +104,7 @@ class KnownEvidence:
             if (is_same_exchange or row.role is Role.REPEATS or row.verdict) and same_words(
                 stating, row.text
             ):
-                return int(row.fact_id)
-        return None
+                yield int(row.fact_id)
 
 
 def same_words(quote: Quote, known: str | None) -> bool:

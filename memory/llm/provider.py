@@ -50,7 +50,7 @@ def load_litellm() -> Any:
 
 
 def addressed(model: str, api_base: str | None, api_key: str | None) -> dict[str, Any]:
-    """A server of one's own needs no key, and is taken to speak OpenAI's protocol unless its name says not."""
+    """One's own server needs no key, and speaks OpenAI's protocol unless the model names a provider."""
     litellm = load_litellm()
     if api_base and model.partition("/")[0] not in litellm.provider_list:
         model = f"openai/{model}"

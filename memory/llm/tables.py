@@ -1,6 +1,6 @@
 from sqlalchemy import BigInteger, Column, Date, Float, Table, Text
 
-from memory.db.columns import metadata
+from memory.db.columns import Instant, flag, metadata, primary_id
 
 # Counts only, never words.
 llm_usage = Table(
@@ -15,4 +15,14 @@ llm_usage = Table(
     Column("input_tokens", BigInteger, nullable=False),
     Column("output_tokens", BigInteger, nullable=False),
     Column("dollars", Float, nullable=False),
+)
+
+tuned_prompts = Table(
+    "tuned_prompts",
+    metadata,
+    primary_id(),
+    Column("extract", Text, nullable=False),
+    Column("consolidate", Text, nullable=False),
+    Column("adopted_at", Instant, nullable=False),
+    flag("is_rolled_back"),
 )
