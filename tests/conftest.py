@@ -36,8 +36,10 @@ def postgres():
 
 
 @pytest.fixture
-def database():
-    """Override this with `both_databases` to run a module's tests on PostgreSQL too."""
+def database(request):
+    """SQLite, unless the test uses `both_databases`."""
+    if "both_databases" in request.fixturenames:
+        request.getfixturevalue("both_databases")
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

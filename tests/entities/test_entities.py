@@ -8,10 +8,7 @@ from memory.entities.names import find_mentions
 from memory.entities.reads import Entities
 from memory.errors import NotAllowedError, NotFoundError
 
-
-@pytest.fixture
-def database(both_databases):
-    pass
+pytestmark = pytest.mark.usefixtures("both_databases")
 
 
 def state(team, text, **details):

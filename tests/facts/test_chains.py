@@ -6,6 +6,8 @@ from memory.errors import RefusedChangeError
 from memory.facts.requests import LinkFacts
 from memory.facts.vocabulary import Relation, Status
 
+pytestmark = pytest.mark.usefixtures("both_databases")
+
 
 @pytest.fixture
 def chain(team):
