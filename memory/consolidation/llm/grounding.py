@@ -5,7 +5,7 @@ import re
 from datetime import date, timedelta
 
 from memory.consolidation.llm.excerpts import MAX_SHOWN_CHARS, Excerpt, Line, one_line
-from memory.dates import COUNTS, number_of
+from memory.dates import COUNTS, find_due, number_of
 from memory.entities.names import find_mentions
 from memory.errors import RefusedChangeError
 from memory.facts.vocabulary import MAX_STATEMENT_CHARS
@@ -13,7 +13,7 @@ from memory.index.terms import CJK, stems_of
 
 Cited = dict[Line, str]  # each line's quote, the stating line first
 
-MIN_SHARE_FROM_EVIDENCE = 0.25
+MIN_SHARE_FROM_EVIDENCE = 0.15
 MAX_ADDED_QUOTE_CHARS = 300
 DATES_REACH = timedelta(days=400)
 
@@ -35,13 +35,15 @@ def ground(statement: str, cited: Cited, excerpt: Excerpt) -> tuple[str, Cited]:
     if _is_translated(wording, cited):
         return _in_own_words(cited, "it was not in the chat's language")
     names = " ".join(f"{one.name} {one.handle}" for one in excerpt.teammates)
-    free = _words(f"{_FRAMING} {names} {excerpt.windows[0].channel}")
-    words = _words(wording) - free
-    grounded = cited | _lenders(words - _words(_text_of(cited)), wording, cited, excerpt)
-    said = _text_of(grounded)
-    if not wording.strip() or len(words & _words(_text_of(cited))) < MIN_SHARE_FROM_EVIDENCE * len(words):
+    free = set(stems_of(f"{_FRAMING} {names} {excerpt.windows[0].channel}"))
+    claimed, said = set(stems_of(wording)) - free, set(stems_of(_text_of(cited)))
+    if not wording.strip() or len(claimed & said) < MIN_SHARE_FROM_EVIDENCE * len(claimed):
         raise RefusedChangeError("Its statement is not what its evidence says.")
-    if _numbers(wording) - _numbers(f"{said} {names}") - _spelled_numbers(said):
+    dated = _numbers_of_dates(cited)
+    stray = _words(wording) - free - said - set(map(str, dated))
+    grounded = cited | _lenders(stray, wording, cited, excerpt)
+    text = _text_of(grounded)
+    if _numbers(wording) - _numbers(f"{text} {names}") - _spelled_numbers(text) - dated:
         return _in_own_words(cited, "it held a number that its evidence does not")
     return ADDED_DATE.sub(
         lambda added: added[0] if _is_credible(added[1], cited) else "", statement
@@ -57,9 +59,10 @@ def _is_credible(added_day: str, cited: Cited) -> bool:
 
 
 def _lenders(stray: set[str], wording: str, cited: Cited, excerpt: Excerpt) -> Cited:
-    """Within a conversation one shared word is a loan. Further off, it takes a name, a number or two."""
+    """From the lead-up, one shared word is a loan. From elsewhere it takes a name, a number or two words."""
     stating = next(iter(cited))
-    nearby = {message.id for line in cited for message in line.window.messages}
+    last_said = max(line.message.said_at for line in cited)
+    nearby = {m.id for line in cited for m in line.window.messages if m.said_at <= last_said}
     telling = _words(" ".join(mention.name for mention in find_mentions(f"so {wording}")))
     telling |= {word for word in stray if word[0].isdigit()}
     others = sorted(excerpt.lines.values(), key=lambda line: abs(line.number - stating.number))
@@ -119,3 +122,9 @@ def _spelled_numbers(text: str) -> set[int]:
     english = set(COUNTS) & set(re.findall("[a-z]+", text.lower()))
     chinese = re.findall(r"[二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九]", text)
     return set(map(number_of, [*english, *chinese]))
+
+
+def _numbers_of_dates(cited: Cited) -> set[int]:
+    """A statement may say "8 March" for "Friday"."""
+    days = (find_due(quote, line.message.said_at) for line, quote in cited.items())
+    return {number for day in days if day for number in (day.year, day.month, day.day)}
