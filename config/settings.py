@@ -11,6 +11,7 @@ from pydantic_settings import NoDecode, SettingsConfigDict
 from config.entities import EntitiesSettings
 from config.group import SettingsGroup
 from config.llm import LlmSettings
+from config.panel import PanelSettings
 from config.recall import RecallSettings
 
 
@@ -48,6 +49,7 @@ class Settings(SettingsGroup):
     embed: EmbedSettings = Field(default_factory=EmbedSettings)
     entities: EntitiesSettings = Field(default_factory=EntitiesSettings)
     llm: LlmSettings = Field(default_factory=LlmSettings)
+    panel: PanelSettings = Field(default_factory=PanelSettings)
     recall: RecallSettings = Field(default_factory=RecallSettings)
 
     def embedded_in(self, home: Path) -> "Settings":

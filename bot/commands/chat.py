@@ -7,6 +7,7 @@ from bot.commands import entities, recap, review, verdicts
 from bot.commands.ask import ask
 from bot.commands.caller import Caller
 from bot.commands.facts import why
+from bot.commands.panel import panel
 from bot.commands.reply import Reply
 from bot.commands.status import status
 from memory.recall.question import Question
@@ -68,6 +69,7 @@ CHAT_COMMANDS = (
     ),
     ChatCommand("why", "Show a fact's evidence and history", why, (FACT,)),
     ChatCommand("about", "Show what is known about something", entities.about, (ENTITY,)),
+    ChatCommand("panel", "Get your link to the web panel", panel),
     ChatCommand("status", "Count messages, facts and waiting work", status),
     ChatCommand(
         "invalidate",

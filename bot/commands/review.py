@@ -1,11 +1,13 @@
 """The review queue, and the rulings that empty it."""
 
+from dataclasses import dataclass
+
 from bot.commands.as_json import fact_json
 from bot.commands.caller import Caller
 from bot.commands.reply import Block, Button, Reply, Shape, block, quiet, say, strong
 from bot.commands.verdicts import rule
 from bot.commands.wording import fact_item
-from memory.entities.reads import Entities
+from memory.entities.reads import Entities, Entity
 from memory.errors import NotAllowedError
 from memory.facts.review import Dispute, ReportedFact, open_disputes, reported_facts
 from memory.facts.verdicts import Verdicts
@@ -13,7 +15,14 @@ from memory.facts.verdicts import Verdicts
 SHOWN_OF_EACH = 5
 
 
-def review(caller: Caller, limit: int = SHOWN_OF_EACH) -> Reply:
+@dataclass(frozen=True, slots=True)
+class Queue:
+    disputes: list[Dispute]
+    reported: list[ReportedFact]
+    merges: list[tuple[Entity, Entity]]
+
+
+def waiting_for_review(caller: Caller, limit: int) -> Queue:
     viewer = caller.viewer
     if not (viewer.managed_ids or viewer.is_operator):
         raise NotAllowedError("Only an admin can review.")
@@ -21,7 +30,12 @@ def review(caller: Caller, limit: int = SHOWN_OF_EACH) -> Reply:
         disputes = open_disputes(connection, viewer, limit)
         reported = reported_facts(connection, viewer, limit)
         managed = Entities(connection, viewer.within(viewer.managed_ids), caller.memory.settings.entities)
-        merges = managed.merge_suggestions()[:limit]
+        return Queue(disputes, reported, managed.merge_suggestions()[:limit])
+
+
+def review(caller: Caller, limit: int = SHOWN_OF_EACH) -> Reply:
+    queue = waiting_for_review(caller, limit)
+    disputes, reported, merges = queue.disputes, queue.reported, queue.merges
     blocks = [line for one in reported for line in _reported(caller, one)]
     blocks += [line for dispute in disputes for line in _disputed(caller, dispute)]
     if merges:

@@ -30,8 +30,20 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "forget": ("forgetting:forget", "Erase messages, and all that was made from them."),
     },
     "Run": {
+        "serve": ("serving:serve", "Run the bots, the panel and the background work."),
+        "worker": ("working:worker", "Do background work for the full stack."),
+        "beat": ("working:beat", "Wake the full stack's workers on schedule."),
+        "doctor": ("doctor:doctor", "Check tokens, services and models, and say how to fix each fault."),
+        "panel": ("panel:panel", "Browse, correct and draft in a web page."),
         "status": ("reading:status", "Count messages, facts and waiting work."),
         "verify": ("verifying:verify", "Check that the log, facts, evidence and indexes agree."),
+    },
+    "Keep": {
+        "export": ("exporting:export", "Write out the messages, or a decision log."),
+        "backup": ("keeping:backup", "Save the store in one file, even while it runs."),
+        "restore-backup": ("keeping:restore", "Replace the store's contents with a backup's."),
+        "copy-to": ("keeping:copy_to", "Copy the store into PostgreSQL."),
+        "reindex": ("keeping:reindex", "Make the search index and its vectors again."),
     },
 }
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}

@@ -1,5 +1,6 @@
 """Gathers every concept's tables."""
 
+import memory.access.passes
 import memory.access.tables
 import memory.briefs.tables
 import memory.diary.tables

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import combinations
 
 from rapidfuzz import fuzz, process
-from sqlalchemy import ColumnElement, Connection, Integer, cast, func, select, true
+from sqlalchemy import ColumnElement, Connection, Integer, cast, false, func, select, true
 
 from config.entities import OTHER, EntitiesSettings
 from memory.access.tables import people
@@ -76,6 +76,21 @@ class Entities:
     def all(self, limit: int | None = None) -> list[Entity]:
         """The most mentioned first."""
         return self._load(true(), limit)
+
+    def search(self, words: str, kind: str, limit: int) -> list[Entity]:
+        """By any part of a name or alias, and by kind. Either may be empty."""
+        which: ColumnElement[bool] = true()
+        if part := name_key(words):
+            aliased = {key for alias, group in self._groups.items() if part in alias for key in group}
+            which = mentions.c.key.contains(part) | mentions.c.key.in_(aliased)
+        if kind and kind != OTHER:
+            edited = {edit.key for edit in self._in_force(EditKind.SET_KIND) if edit.value == kind}
+            is_person = mentions.c.is_person if kind == self._settings.person_kind else false()
+            which &= is_person | (mentions.c.kind == kind) | mentions.c.key.in_(edited)
+        found = self._load(which, limit)
+        # A condition may have met only some of an entity's mentions.
+        whole = self.named(entity.key for entity in found) if part or kind else found
+        return [entity for entity in whole if kind in ("", entity.kind)]
 
     def named(self, names: Iterable[str]) -> list[Entity]:
         keys = {key for name in names for key in self._group(name_key(name))}

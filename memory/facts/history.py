@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, or_, select
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, or_, select
 
 from memory.access.tables import people
 from memory.access.viewer import Viewer
@@ -23,6 +23,7 @@ class LogEntry:
     actor: str
     reason: str | None
     at: datetime
+    respelling: tuple[str, str] | None  # the statement before and after
 
 
 def history_of(connection: Connection, viewer: Viewer, fact_id: int) -> list[LogEntry]:
@@ -36,8 +37,9 @@ def read_log(
     """Newest first. A link shows only to those who can read both its ends."""
     target_id = log.c.change["link", "target_id"].as_integer()
     targets = facts.alias("targets")
+    was, became = (_statement(side).label(side) for side in ("before", "after"))
     rows = connection.execute(
-        select(log, people.c.name, wordings.c.text)
+        select(log, people.c.name, wordings.c.text, was, became)
         .join_from(log, facts, facts.c.id == log.c.fact_id)
         .outerjoin(targets, targets.c.id == target_id)
         .outerjoin(people, people.c.id == log.c.person_id)
@@ -57,6 +59,13 @@ def read_log(
             row.name or row.actor_name or unnamed[row.actor],
             row.text,
             row.at,
+            (row.before, row.after) if row.before and row.after else None,
         )
         for row in rows
     ]
+
+
+def _statement(side: str) -> ScalarSelect[str]:
+    worded = wordings.alias()
+    statement_id = log.c.change[side, "statement_id"].as_integer()
+    return select(worded.c.text).where(worded.c.id == statement_id).scalar_subquery()

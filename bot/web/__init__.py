@@ -1,0 +1,1 @@
+"""The web panel: pages rendered on the server, and kept current over a WebSocket."""

@@ -1,0 +1,1 @@
+"""Each page, with the actions that its forms send."""
