@@ -18,6 +18,7 @@ from memory.diary.events import FILES_WORKSPACE, ChannelInfo, PersonInfo, Posted
 
 _FIELD_NAME = re.compile(r'"(id|channel|author|time|text)"\s*:')
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_WEB_ADDRESS = re.compile(r"https?://[\w./?#=&%:~+@-]{1,1000}", re.ASCII)
 _Label = Annotated[
     str,
     StringConstraints(strip_whitespace=True, max_length=limits.MAX_NAME_CHARACTERS),
@@ -34,6 +35,8 @@ class _Line(Payload):
     text: str
     thread: _Label = ""
     meeting: _Label = ""
+    url: str = ""
+    automatic: bool = False
 
 
 def is_json_lines(head: str) -> bool:
@@ -78,6 +81,8 @@ def _items(file: File, timezone: ZoneInfo) -> Iterator[Item]:
             text=line.text,
             thread=line.thread or None,
             meeting=line.meeting or None,
+            url=line.url if _WEB_ADDRESS.fullmatch(line.url) else None,
+            is_automatic=line.automatic,
         )
 
 

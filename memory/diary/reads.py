@@ -1,6 +1,6 @@
 """Reads messages, and what became of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -85,6 +85,13 @@ def list_messages(
     query = _MESSAGES.where(viewer.reads(messages.c.channel_id), which)
     rows = connection.execute(query.order_by(messages.c.said_at.desc(), messages.c.id.desc()).limit(limit))
     return [Message(*row) for row in rows][::-1]
+
+
+def stream_messages(connection: Connection, viewer: Viewer) -> Iterator[Message]:
+    """All of them, channel by channel and oldest first, in bounded memory."""
+    query = _MESSAGES.where(viewer.reads(messages.c.channel_id))
+    query = query.order_by(messages.c.channel_id, messages.c.said_at, messages.c.id)
+    return (Message(*row) for row in connection.execute(query.execution_options(yield_per=2000)))
 
 
 def count_outcomes(connection: Connection, viewer: Viewer) -> dict[Outcome, int]:

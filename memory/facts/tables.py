@@ -34,6 +34,7 @@ facts = Table(
     Column("version", Integer, nullable=False),
     Index(None, "channel_id", "said_at"),
     Index(None, "said_at"),
+    sqlite_autoincrement=True,  # an id is never given twice, even after an older backup is restored
 )
 
 # Every word that belongs to a fact. Erasure empties `text`; the log holds only these ids.
@@ -78,6 +79,7 @@ fact_evolution_log = Table(
     reference("reason_id", "wordings", nullable=True),
     Column("at", Instant, nullable=False),
     info={"append_only": True},
+    sqlite_autoincrement=True,
 )
 
 # Requests to invalidate that wait for an admin. A report closes with the next verdict on its fact.

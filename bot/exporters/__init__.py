@@ -1,0 +1,1 @@
+"""Writes what a viewer may read into files."""

@@ -1,0 +1,1 @@
+"""What the long-running commands share: logs, health, metrics and checks."""
