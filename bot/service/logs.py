@@ -13,7 +13,7 @@ from types import TracebackType
 
 from config.service import LogSettings
 
-OUR_PACKAGES = ("bot", "config", "memory", "workers")
+OUR_LOGGERS = ("bot", "config", "memory", "teamlore", "workers")
 
 logger = logging.getLogger(__name__)
 
@@ -29,8 +29,8 @@ def start_logging(settings: LogSettings) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(WordlessFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    for package in OUR_PACKAGES:
-        logging.getLogger(package).setLevel(settings.level.upper())
+    for name in OUR_LOGGERS:
+        logging.getLogger(name).setLevel(settings.level.upper())
     logging.captureWarnings(True)
     sys.excepthook = _log_crash
     threading.excepthook = lambda crash: _log_crash(crash.exc_type, crash.exc_value, crash.exc_traceback)
@@ -41,7 +41,7 @@ def _log_crash(_type: object, error: BaseException | None, _traceback: Traceback
 
 
 def _message_of(record: logging.LogRecord) -> str:
-    if record.name.partition(".")[0] in OUR_PACKAGES:
+    if record.name.partition(".")[0] in OUR_LOGGERS:
         return record.getMessage()
     # Even a template may have been put together from values, so it counts only if the source spells it out.
     first_line = str(record.msg).strip().partition("\n")[0]
