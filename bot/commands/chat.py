@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.commands import entities, recap, review, verdicts
+from bot.commands import entities, feedback, recap, recording, review, verdicts
 from bot.commands.ask import ask
 from bot.commands.caller import Caller
 from bot.commands.facts import why
+from bot.commands.help import help_, join_notice
 from bot.commands.panel import panel
 from bot.commands.reply import Reply
 from bot.commands.status import status
@@ -31,6 +32,7 @@ class ChatCommand:
     is_for_admins: bool = False  # this only sorts the help; each action checks for itself
     is_top_level: bool = False  # a slash command of its own, and not one of /lore's
     is_listed: bool = True  # some are only for buttons
+    is_posted: bool = False  # its reply goes to the channel, so it must word it for the channel
 
 
 FACT = Parameter("id", "The fact, as in F12")
@@ -88,6 +90,51 @@ CHAT_COMMANDS = (
     ChatCommand("archive", "Mark a fact as outdated", verdicts.archive, (FACT,), is_for_admins=True),
     ChatCommand("restore", "Undo a verdict or a replacement", verdicts.restore, (FACT,), is_for_admins=True),
     ChatCommand("review", "Rule on disputes, reports and merges", review.review, is_for_admins=True),
+    ChatCommand("pause", "Stop recording this channel", recording.pause, is_for_admins=True),
+    ChatCommand("resume", "Record this channel again", recording.resume, is_for_admins=True),
+    ChatCommand(
+        "local-only",
+        "Keep this channel away from the language model",
+        recording.local_only,
+        (Parameter("setting", "on or off", is_optional=True),),
+        is_for_admins=True,
+    ),
+    ChatCommand("purge", "Erase all that is known from this channel", recording.purge, is_for_admins=True),
+    ChatCommand("forget-me", "Erase everything that you have said", recording.forget_me),
+    ChatCommand("help", "List the commands", help_),
+    ChatCommand(
+        "wrong",
+        "Say that a fact is wrong",
+        feedback.wrong,
+        (FACT, Parameter("reason", "Why it is wrong")),
+        is_listed=False,
+    ),
+    ChatCommand(
+        "share", "Post a fact in the channel", feedback.share, (FACT,), is_listed=False, is_posted=True
+    ),
+    ChatCommand(
+        "purge-confirmed",
+        "Confirm a purge",
+        recording.purge_confirmed,
+        (Parameter("channel", "The channel"),),
+        is_listed=False,
+    ),
+    ChatCommand(
+        "forget-me-confirmed",
+        "Confirm forget-me",
+        recording.forget_me_confirmed,
+        (Parameter("person", "Who asked"),),
+        is_listed=False,
+    ),
+    ChatCommand("recording", "Say that this channel is recorded", join_notice, is_listed=False),
+    ChatCommand("pause-state", "Say whether this channel is paused", recording.pause_state, is_listed=False),
+    ChatCommand(
+        "uploaded",
+        "Say what became of a transcript",
+        recording.uploaded,
+        (Parameter("upload", "The upload"),),
+        is_listed=False,
+    ),
     ChatCommand("uphold", "Rule a dispute for a fact", review.uphold, (FACT,), is_listed=False),
     ChatCommand("keep-both", "Rule that both facts hold", review.keep_both, (FACT,), is_listed=False),
     ChatCommand("dismiss", "Let a reported fact stand", review.dismiss, (FACT,), is_listed=False),

@@ -76,9 +76,10 @@ def read_transcript(
     meeting_date: date | None = None,
     title: str | None = None,
     audience_id: int | None = None,
+    saved_at: float | None = None,
 ) -> Source:
     """A file uploaded in the stored channel `audience_id`. Raises BadInputError if it is not a transcript."""
-    file = File(PurePath(PurePath(name).name), len(data), time.time(), partial(io.BytesIO, data))
+    file = File(PurePath(PurePath(name).name), len(data), saved_at or time.time(), partial(io.BytesIO, data))
     file.refuse_above(limits.MAX_TRANSCRIPT_BYTES, "a transcript")
     kind = _kind(file)
     if kind not in (_Kind.TRANSCRIPT, _Kind.CHAT_LOG):

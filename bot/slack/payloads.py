@@ -47,6 +47,8 @@ class SlackChannel(Payload):
     is_im: bool = False
     is_mpim: bool = False
     is_ext_shared: bool = False
+    is_member: bool = False
+    is_archived: bool = False
 
     @property
     def is_direct(self) -> bool:
@@ -87,6 +89,9 @@ class Comment(Payload):
 
 
 class SharedFile(Payload):
+    id: str = ""
+    url_private: str = ""
+    url_private_download: str = ""
     name: str = ""
     title: str = ""
     initial_comment: Comment = Comment()
@@ -111,6 +116,8 @@ class SlackMessage(Payload):
     username: str = ""
     text: str = ""
     thread_ts: Timestamp | None = None
+    reply_count: int = 0
+    latest_reply: Timestamp | None = None
     edited: Stamp = Stamp()
     blocks: Many[Block] = ()
     attachments: Many[Attachment] = ()

@@ -73,9 +73,11 @@ class Directory:
             self._set_people(channel_managers, channel.id, info.managers)
 
     def _set_people(self, table: Table, channel_id: int, external_ids: Iterable[str]) -> None:
-        wanted = {self.person(external_id).id for external_id in sorted(external_ids)}
         here = table.c.channel_id == channel_id
-        known = set(self._connection.scalars(select(table.c.person_id).where(here)))
+        listed = self._connection.execute(select(people.c.external_id, people.c.id).join(table).where(here))
+        ids = {row.external_id: row.id for row in listed}
+        wanted = {ids.get(external_id) or self.person(external_id).id for external_id in sorted(external_ids)}
+        known = set(ids.values())
         if gone := known - wanted:
             self._connection.execute(delete(table).where(here, among(table.c.person_id, gone)))
         if new := wanted - known:

@@ -3,6 +3,7 @@
 import memory.access.passes
 import memory.access.tables
 import memory.briefs.tables
+import memory.capture.tables
 import memory.diary.tables
 import memory.entities.tables
 import memory.facts.tables

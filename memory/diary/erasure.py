@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
 
 from memory.access.tables import channels, people
+from memory.capture.tables import uploads
 from memory.db.columns import Instant, among, now
 from memory.db.store import note_erasure
 from memory.diary.tables import EventKind, diary_events, meetings, message_texts, messages, reactions
@@ -24,7 +25,24 @@ def erase_messages(connection: Connection, which: ColumnElement[bool], why: Even
     )
     erase_wording(connection, ids, Urgency(is_backlog=why is EventKind.FORGOTTEN))
     connection.execute(update(messages).where(which).values(is_erased=True))
+    erase_uploads(connection, among(uploads.c.message_id, ids))
     return len(ids)
+
+
+def erase_uploads(connection: Connection, which: ColumnElement[bool]) -> None:
+    """A transcript goes with the last upload of it."""
+    meeting_channels = connection.scalars(
+        delete(uploads).where(which).returning(uploads.c.meeting_channel_id)
+    )
+    erase_unclaimed_meetings(connection, set(filter(None, meeting_channels)))
+
+
+def erase_unclaimed_meetings(connection: Connection, channel_ids: Collection[int]) -> None:
+    for channel_id in channel_ids:
+        if not connection.scalar(select(uploads.c.id).filter_by(meeting_channel_id=channel_id).limit(1)):
+            purge_channel(connection, channel_id)
+            nameless = {"name": channels.c.external_id, "audience_id": None}
+            connection.execute(update(channels).filter_by(id=channel_id).values(nameless))
 
 
 def erase_wording(connection: Connection, message_ids: Collection[int], urgency: Urgency) -> None:

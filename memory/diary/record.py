@@ -9,6 +9,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, delete, insert, select, update
 
 from memory.access.directory import Directory
+from memory.capture.tables import pauses
 from memory.db.columns import AnyRow, among
 from memory.diary.erasure import erase_messages, erase_wording
 from memory.diary.events import (
@@ -72,6 +73,7 @@ class _ChannelRecorder:
         self._channel = directory.channel(channel)
         self._urgency = urgency
         self._is_recording = not (self._channel.is_paused or self._channel.is_hidden)
+        self._pauses = connection.execute(select(pauses).filter_by(channel_id=self._channel.id)).all()
         self._effects: Counter[Effect] = Counter()
 
     def record(self, events: Sequence[Posted | Deleted | Reacted]) -> Counter[Effect]:
@@ -129,6 +131,8 @@ class _ChannelRecorder:
             self._effects[Effect.NEW] += len(new)
 
     def _admits(self, post: Posted) -> bool:
+        if any(one.began_at <= post.said_at <= (one.ended_at or post.said_at) for one in self._pauses):
+            return False
         cutoffs = (self._channel.purged_at, self._directory.person(post.author).forgotten_at)
         return self._is_recording and all(cutoff is None or post.said_at > cutoff for cutoff in cutoffs)
 

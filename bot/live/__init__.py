@@ -1,0 +1,1 @@
+"""What the Slack and Discord bots share: everything but the platforms themselves."""

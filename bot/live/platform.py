@@ -1,0 +1,75 @@
+"""What a platform's adapter provides. People and channels go by the platform's own ids."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from bot.commands.reply import Block
+from memory.capture.membership import Standing
+from memory.capture.scans import Scan, ThreadSummary
+from memory.capture.uploads import Attached
+from memory.diary.events import ChannelInfo, Event, PersonInfo, WorkspaceInfo
+from memory.errors import TeamloreError
+
+Heard = Event | Attached
+
+
+class PlatformError(TeamloreError):
+    """The platform refused, or could not be reached."""
+
+
+class NotSentError(PlatformError):
+    """The request certainly had no effect, and may work later."""
+
+
+@dataclass(slots=True)
+class Page:
+    """One request's worth of history."""
+
+    heard: list[Heard] = field(default_factory=list)
+    # When each message was said, whether or not teamlore records it. The next page follows the last one.
+    returned: dict[str, datetime] = field(default_factory=dict)
+    threads: list[ThreadSummary] = field(default_factory=list)
+    has_more: bool = False
+    has_unreadable: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    channel: str
+    thread: str | None = None
+
+
+class Platform(Protocol):
+    """One Slack workspace or Discord server. Every method may block, and may raise PlatformError."""
+
+    workspace: WorkspaceInfo
+
+    def people(self) -> list[PersonInfo]: ...
+
+    def person(self, person: str) -> PersonInfo: ...
+
+    def standing(self, person: str) -> Standing:
+        """Someone is waiting for this, so it never waits out a rate limit."""
+
+    def channels(self) -> Collection[str]:
+        """Those that the bot is in."""
+
+    def channel(self, channel: str) -> ChannelInfo | None:
+        """With its members. None if the bot is not in it."""
+
+    def history(self, scan: Scan) -> Page: ...
+
+    def earlier(self, place: Place, before: str) -> list[str]:
+        """What people said last in a thread, oldest first."""
+
+    def download(self, url: str) -> bytes: ...
+
+    def fitting(self, blocks: Sequence[Block]) -> int:
+        """How many of these go into one message: at least one."""
+
+    def post(self, place: Place, blocks: Sequence[Block]) -> None: ...
+
+    def message(self, person: str, blocks: Sequence[Block]) -> None:
+        """Sends a direct message."""

@@ -1,0 +1,113 @@
+"""Slash commands, buttons and dialogs. Each is acknowledged at once, and answered privately."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bot.commands.chat import CHAT_COMMANDS
+from bot.commands.invocation import first_missing, split_arguments
+from bot.commands.reply import Block, say
+from bot.live.dispatch import Dispatcher, Request
+from bot.live.platform import Place, PlatformError
+from bot.payload import Identifier, IdentifierOrEmpty, Many, Payload
+from bot.slack import blocks as block_kit
+from bot.slack.payloads import Timestamp
+from bot.slack.team import SlackTeam
+from config.chat import ChatSettings
+
+
+class _Slash(Payload):
+    command: str
+    text: str = ""
+    user_id: Identifier
+    channel_id: Identifier
+    response_url: str
+
+
+class _Named(Payload):
+    id: IdentifierOrEmpty = ""
+
+
+class _Action(Payload):
+    action_id: str
+    value: str = ""
+
+
+class _Threaded(Payload):
+    thread_ts: Timestamp | None = None
+
+
+class _Press(Payload):
+    user: _Named
+    channel: _Named = _Named()
+    container: _Threaded = _Threaded()
+    message: _Threaded = _Threaded()
+    actions: Many[_Action]
+    trigger_id: str = ""
+    response_url: str = ""
+
+
+class _Pending(Payload):
+    """A command and where its reply goes. A dialog carries one while it asks for the last argument."""
+
+    command: str
+    text: str
+    channel: str
+    thread: str | None = None
+    response_url: str
+
+
+class SlackInteractions:
+    def __init__(self, team: SlackTeam, dispatcher: Dispatcher, settings: ChatSettings) -> None:
+        self._team, self._dispatcher, self._settings = team, dispatcher, settings
+
+    def command(self, body: dict[str, Any]) -> None:
+        slash = _Slash.model_validate(body)
+        text = self._team.words(slash.text)
+        own_names = {f"/{self._settings.slash_name(c.name)}": c.name for c in CHAT_COMMANDS if c.is_top_level}
+        if (name := own_names.get(slash.command)) is None:
+            name, *rest = text.split(maxsplit=1) or ["help"]
+            text = "".join(rest)
+        self._run(
+            slash.user_id,
+            _Pending(command=name, text=text, channel=slash.channel_id, response_url=slash.response_url),
+        )
+
+    def press(self, body: dict[str, Any]) -> None:
+        press = _Press.model_validate(body)
+        for action in press.actions[:1]:
+            pending = _Pending(
+                command=action.action_id.partition(":")[0],
+                text=action.value,
+                channel=press.channel.id,
+                thread=press.container.thread_ts or press.message.thread_ts,
+                response_url=press.response_url,
+            )
+            if not self._opened_dialog(pending, press.trigger_id):
+                self._run(press.user.id, pending)
+
+    def submit(self, body: dict[str, Any]) -> None:
+        view = body["view"]
+        pending = _Pending.model_validate_json(view["private_metadata"])
+        answer = view["state"]["values"][block_kit.ANSWER][block_kit.ANSWER]["value"] or ""
+        completed = pending.model_copy(update={"text": f"{pending.text} {answer}"})
+        self._run(_Named.model_validate(body["user"]).id, completed)
+
+    def _opened_dialog(self, pending: _Pending, trigger_id: str) -> bool:
+        command = next((command for command in CHAT_COMMANDS if command.name == pending.command), None)
+        if command is None or not (missing := first_missing(command, split_arguments(command, pending.text))):
+            return False
+        view = block_kit.dialog(command, missing, pending.model_dump_json())
+        try:
+            self._team.api.call("views.open", trigger_id=trigger_id, view=view, is_urgent=True)
+        except PlatformError as error:
+            self._respond(pending, say(f"{error} Press the button again.").blocks)
+        return True
+
+    def _run(self, person: str, pending: _Pending) -> None:
+        place = Place(pending.channel, pending.thread) if pending.channel else None
+        self._respond(pending, self._dispatcher.run(Request(person, place, pending.command, pending.text)))
+
+    def _respond(self, pending: _Pending, blocks: Sequence[Block]) -> None:
+        private = {"response_type": "ephemeral", "replace_original": False}
+        thread = {"thread_ts": pending.thread} if pending.thread else {}
+        self._team.api.respond(pending.response_url, block_kit.message(blocks) | private | thread)
