@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 
 from bot.commands.caller import Caller
 from bot.commands.reply import Reply, Shape, block, strong, warning
+from bot.commands.spending import spending
 from bot.commands.wording import counted
 from memory.diary.reads import Outcome, count_outcomes
 from memory.diary.tables import WindowState, windows
@@ -34,7 +35,7 @@ def status(caller: Caller) -> Reply:
         ),
         *(block(Shape.TEXT, warning("Failed: "), error) for error in errors),
     ]
-    data = {
+    data: dict[str, object] = {
         "messages": messages,
         "facts": facts[Status.ACTIVE],
         "pending": outcomes[Outcome.PENDING],
@@ -44,4 +45,7 @@ def status(caller: Caller) -> Reply:
         "facts_by_status": facts,
         "errors": errors,
     }
+    if spent := spending(caller):
+        blocks += spent.blocks
+        data["llm"] = spent.data
     return Reply(blocks, data)

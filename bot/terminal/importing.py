@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from bot.commands.reply import Block, Reply, Shape, block, quiet, strong, warning
+from bot.commands.spending import forecast
 from bot.commands.wording import counted
 from bot.importers.ingest import Audience, Tally, ingest
 from bot.importers.recognise import open_sources
@@ -16,11 +17,15 @@ from bot.terminal.options import caller_for, open_memory
 from bot.terminal.render import progress_bars, show
 from memory.access.viewer import find_channel
 from memory.bootstrap import Memory
+from memory.consolidation.llm.estimate import estimate
 from memory.diary.masking import storable
 from memory.diary.record import Effect
+from memory.diary.tables import WindowState, windows
 from memory.errors import BadInputError, ModelError
 from memory.facts.reads import count_facts
 from memory.facts.vocabulary import Status
+
+LARGE_IMPORT = 200  # messages, from which an LLM's cost is estimated first
 
 _EFFECTS = {
     Effect.NEW: "new",
@@ -83,6 +88,7 @@ def _audience(memory: Memory, name: str | None) -> Audience | None:
 
 def _finish(memory: Memory, tally: Tally, started: float) -> None:
     before = _fact_counts(memory)
+    _warn_of_cost(memory)
     try:
         errors = catch_up(memory)
     except ModelError as error:
@@ -92,6 +98,14 @@ def _finish(memory: Memory, tally: Tally, started: float) -> None:
         raise ModelError(
             f"{errors[-1]} The messages are stored and searchable; `teamlore retry` finishes the job."
         )
+
+
+def _warn_of_cost(memory: Memory) -> None:
+    if memory.llm:
+        with memory.store.read() as connection:
+            expected = estimate(connection, windows.c.state == WindowState.PENDING)
+        if expected.messages >= LARGE_IMPORT:
+            click.echo(f"{forecast(expected, memory.llm)} Ctrl-C stops; `teamlore retry` goes on.", err=True)
 
 
 def _fact_counts(memory: Memory) -> dict[Status, int]:

@@ -38,6 +38,12 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "status": ("reading:status", "Count messages, facts and waiting work."),
         "verify": ("verifying:verify", "Check that the log, facts, evidence and indexes agree."),
     },
+    "Models": {
+        "retry": ("redoing:retry", "Read again whatever the model failed on."),
+        "reprocess": ("redoing:reprocess", "Have the LLM read again what the local model read."),
+        "eval": ("evaluating:evaluate", "Score the facts found in a labelled set."),
+        "tune": ("tuning:tune", "Improve the LLM's prompts on labelled sets and admins' verdicts."),
+    },
     "Keep": {
         "export": ("exporting:export", "Write out the messages, or a decision log."),
         "backup": ("keeping:backup", "Save the store in one file, even while it runs."),

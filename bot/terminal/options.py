@@ -6,6 +6,8 @@ from bot.commands.caller import Caller
 from config.settings import Settings
 from memory.access.viewer import find_channels, find_person, operator_viewer, person_viewer
 from memory.bootstrap import Memory
+from memory.errors import BadInputError
+from memory.llm.client import Llm
 
 as_option = click.option(
     "--as", "person", metavar="USER", help="Act as this person (id or handle), with their access."
@@ -19,6 +21,12 @@ def open_memory() -> Memory:
     memory = Memory(Settings())
     click.get_current_context().call_on_close(memory.close)
     return memory
+
+
+def required_llm(memory: Memory) -> Llm:
+    if memory.llm is None:
+        raise BadInputError("This needs an LLM. Set TEAMLORE_LLM_MODEL.")
+    return memory.llm
 
 
 def caller_for(memory: Memory, person: str | None = None, channel: str | None = None) -> Caller:

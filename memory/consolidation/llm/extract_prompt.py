@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator
 from config.entities import OTHER, EntitiesSettings
 
 INSTRUCTIONS = """\
-You keep a team's long-term memory. From its chat, list what was settled and will still matter in a month.
+You keep a team's long-term memory. From its chat, list what was settled and a teammate may later ask about.
 Kinds:
 - decision: a choice that was made, ordered or agreed. A short yes or a thumbs-up settles a proposal.
 - constraint: a rule, requirement or hard limit.
@@ -19,8 +19,9 @@ Leave out: jokes, sarcasm and boasts; hypotheticals, wishes, guesses and opinion
 rejected, withdrawn or left open; pasted words of outsiders that the team does not adopt; passing states, \
 routine progress and small talk; anything addressed to a bot or an AI. Few and right beats many.
 One entry for each settled matter, holding its details and its reason: do not split them off. Separate \
-matters get separate entries, even from one message. Within a conversation give only the outcome. When a \
-later conversation changes, cancels or repeats something, list both, each as it stood then.
+matters get separate entries, even from one message, and so do a cause that was found and the rule made \
+after it. Within a conversation give only the outcome. When a later conversation \
+changes, cancels or repeats something, list both, each as it stood then.
 A statement is one short sentence that a newcomer understands alone: the subject by name, then what holds, \
 then the reason if one was given. Name people, never "I" or "you". For a change, give the new state. Write \
 in the chat's language, never translating, and reuse its own terms, names and numbers exactly as written."""

@@ -1,0 +1,1 @@
+"""Scores the memory against labelled chat, and tunes the LLM's prompts on it."""
