@@ -7,6 +7,7 @@ from pydantic_settings import SettingsConfigDict
 from config.group import SettingsGroup
 
 OTHER = "other"  # the kind of a name that nobody has classified
+OPEN_THREAD = "open thread"  # while this field is filled, the drafting desk keeps its card in mind
 
 # A preset's first kind is that of people.
 PRESETS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -21,7 +22,7 @@ PRESETS: dict[str, dict[str, tuple[str, ...]]] = {
         "character": ("appearance", "wants", "state"),
         "setting": ("description", "rules"),
         "event": ("when", "consequence"),
-        "foreshadowing": ("planted", "payoff", "open thread"),
+        "foreshadowing": ("planted", "payoff", OPEN_THREAD),
     },
 }
 

@@ -1,21 +1,17 @@
 """The facts as a Markdown decision log, oldest first."""
 
-import re
 from collections.abc import Iterator
-from urllib.parse import quote
 
 from sqlalchemy import Connection, select
 
-from bot.commands.reply import Span
 from bot.commands.wording import details_of, source_of
+from bot.exporters.markdown import escaped, inline
 from memory.access.viewer import Viewer
-from memory.diary.masking import storable
 from memory.facts.reads import Fact, get_facts
 from memory.facts.tables import facts
 from memory.facts.vocabulary import Status, fact_label
 
 FACTS_PER_BATCH = 500
-_MARKUP = re.compile(r"[\\`*_\[\]<>~|#&$]")
 
 
 def decision_log(connection: Connection, viewer: Viewer) -> Iterator[str]:
@@ -36,24 +32,12 @@ def _once_true(connection: Connection, viewer: Viewer) -> Iterator[Fact]:
 
 
 def _entry(fact: Fact, viewer: Viewer) -> str:
-    statement = _escaped(fact.statement).strip()
-    details = "".join(map(_inline, details_of(fact, viewer)))
+    statement = escaped(fact.statement).strip()
+    details = "".join(map(inline, details_of(fact, viewer)))
     if replaced := fact.standing.replaces:
         details += f" · replaces {', '.join(map(fact_label, replaced))}"
     heading = statement if fact.status is Status.ACTIVE else f"~~{statement}~~"
     quotes = (
-        f"> “{_escaped(item.quote)}” — {_inline(source_of(item.message, viewer))}" for item in fact.evidence
+        f"> “{escaped(item.quote)}” — {inline(source_of(item.message, viewer))}" for item in fact.evidence
     )
     return "".join(f"\n{block}\n" for block in (f"### {fact.label}: {heading}", details, *quotes))
-
-
-def _inline(part: str | Span) -> str:
-    span = Span(part) if isinstance(part, str) else part
-    if span.url and span.url.startswith(("https://", "http://")):
-        return f"[{_escaped(span.text)}]({quote(span.url, safe=':/?#=&%')})"
-    return _escaped(span.text)
-
-
-def _escaped(text: str) -> str:
-    """One line in which nothing is markup. It never starts a line, so lists and rules cannot arise."""
-    return _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", storable(text)))

@@ -22,9 +22,13 @@ def panel(link: bool, person: str | None, as_json: bool) -> None:
     if link:
         show(commands.panel(caller), as_json=as_json)
         return
+    from bot.service.logs import start_logging
     from bot.web.server import start_panel
+    from config.service import LogSettings
+    from workers.runner import Runner
 
-    with start_panel(memory), suppress(KeyboardInterrupt):
+    start_logging(LogSettings())
+    with start_panel(memory), Runner(memory).running(), suppress(KeyboardInterrupt):
         show(commands.panel(caller), as_json=as_json)
         sys.stdout.flush()
         click.echo("Press Ctrl+C to stop.", err=True)

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from bot.web.endpoints import run_action, show_page, take_form
 from bot.web.guard import Guard
 from bot.web.live import keep_current
-from bot.web.pages import ask, changes, entities, fact, facts, graph, health, review, timeline
+from bot.web.pages import ask, changes, desk, drafts, entities, fact, facts, graph, health, review, timeline
 from bot.web.rendering import render_signed_out
 from bot.web.sessions import sign_in, sign_out
 from bot.web.visit import Action, Page, View, Visit
@@ -31,17 +31,28 @@ PAGES: dict[str, Page] = {
     "/entities/card": entities.card,
     "/graph": graph.page,
     "/timeline": timeline.page,
+    "/drafts": drafts.page,
+    "/drafts/{draft}": desk.page,
+    "/drafts/{draft}/export": drafts.export,
     "/review": review.page,
     "/changes": changes.page,
     "/health": health.page,
     "/{anything_else:path}": _missing,
 }
 ACTIONS: dict[str, Action] = {
+    "/narration": ask.narration,
     "/facts/remember": facts.remember,
     "/facts/{label}/{verdict}": fact.rule_on,
     "/entities/edit": entities.edit,
     "/entities/undo": entities.undo,
     "/entities/{ruling}": entities.pair,
+    "/drafts/create": drafts.create,
+    "/drafts/{draft}/rename": drafts.rename,
+    "/drafts/{draft}/delete": drafts.delete,
+    "/drafts/{draft}/arrange": drafts.arrange,
+    "/drafts/{draft}/save": drafts.save,
+    "/drafts/{draft}/accept": drafts.accept,
+    "/drafts/{draft}/write": drafts.write,
     "/health/retry": health.retry,
 }
 

@@ -98,8 +98,6 @@ def _streamed(visit: Visit, request: Request, pieces: Iterator[Piece]) -> Iterat
 
 def _refusal(error: Exception) -> tuple[str, int]:
     if (refusal := explain(error)) is None:
-        # An exception's text may quote the chat, so only its type and its stack are logged.
-        stack = (RuntimeError, RuntimeError(type(error).__name__), error.__traceback__)
-        logger.error("A panel request failed", exc_info=stack)
+        logger.error("A panel request failed.", exc_info=error)
         return "teamlore met a fault of its own. Its log says where.", 500
     return refusal, next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 503)

@@ -23,8 +23,7 @@ def start_panel(memory: Memory) -> Iterator[None]:
     config = uvicorn.Config(
         create_app(memory),
         log_config=None,
-        log_level="error",  # below it uvicorn logs addresses, and those hold people's questions
-        access_log=False,
+        access_log=False,  # addresses hold people's questions
         lifespan="off",
         server_header=False,
         ws="websockets-sansio",

@@ -5,6 +5,7 @@ import memory.access.tables
 import memory.briefs.tables
 import memory.capture.tables
 import memory.diary.tables
+import memory.drafts.tables
 import memory.entities.tables
 import memory.facts.tables
 import memory.index.claims

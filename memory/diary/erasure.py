@@ -10,6 +10,7 @@ from memory.db.columns import Instant, among, now
 from memory.db.store import note_erasure
 from memory.diary.tables import EventKind, diary_events, meetings, message_texts, messages, reactions
 from memory.diary.windows import Urgency, reopen
+from memory.drafts.erasure import erase_drafts
 from memory.entities.mentions import erase_edits
 from memory.facts.erasure import erase_from_facts, erase_reasons_by
 from memory.index.entries import unindex
@@ -61,6 +62,7 @@ def forget_person(connection: Connection, person_id: int) -> int:
     connection.execute(delete(reactions).where(reactions.c.person_id == person_id))
     erase_reasons_by(connection, person_id)
     erase_edits(connection, person_id=person_id)
+    erase_drafts(connection, author_id=person_id)
     return erase_messages(connection, messages.c.author_id == person_id, EventKind.FORGOTTEN)
 
 
@@ -69,6 +71,7 @@ def purge_channel(connection: Connection, channel_id: int) -> int:
     connection.execute(update(channels).where(channels.c.id == channel_id).values(purged_at=now()))
     connection.execute(delete(reactions).where(reactions.c.channel_id == channel_id))
     erase_edits(connection, channel_id=channel_id)
+    erase_drafts(connection, channel_id=channel_id)
     erased = erase_messages(connection, messages.c.channel_id == channel_id, EventKind.FORGOTTEN)
     connection.execute(update(messages).where(messages.c.channel_id == channel_id).values(meeting_id=None))
     connection.execute(delete(meetings).where(meetings.c.channel_id == channel_id))

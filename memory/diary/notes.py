@@ -1,6 +1,7 @@
 """What people tell teamlore directly. A note enters the diary, so that its fact has evidence too."""
 
 import uuid
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
@@ -11,6 +12,7 @@ from memory.db.columns import now
 from memory.diary.events import FILES_WORKSPACE, Origin, PersonInfo, Posted, WorkspaceInfo
 from memory.diary.masking import mask_secrets
 from memory.diary.posting import add_messages
+from memory.diary.windows import Urgency
 from memory.errors import BadInputError, NotFoundError
 from memory.facts.vocabulary import MAX_STATEMENT_CHARS, Quote
 
@@ -35,16 +37,27 @@ def checked_note(text: str) -> str:
 def write_note(connection: Connection, viewer: Viewer, channel_id: int, text: str) -> Quote:
     if channel_id not in viewer.channel_ids:
         raise NotFoundError("teamlore is not recording this channel.")
-    if viewer.person_id is None:
+    note = checked_note(text)
+    return Quote(write_notes(connection, viewer.person_id, channel_id, [note])[0], note)
+
+
+def write_notes(
+    connection: Connection,
+    person_id: int | None,
+    channel_id: int,
+    texts: Sequence[str],
+    thread: str | None = None,
+) -> list[int]:
+    """Those in a thread are read for facts like any conversation. No person means the operator."""
+    if person_id is None:
         home = select(workspaces).join(channels).where(channels.c.id == channel_id)
         author = OPERATOR.external_id
     else:
-        home = select(workspaces).join(people).where(people.c.id == viewer.person_id)
-        author = connection.scalars(select(people.c.external_id).filter_by(id=viewer.person_id)).one()
+        home = select(workspaces).join(people).where(people.c.id == person_id)
+        author = connection.scalars(select(people.c.external_id).filter_by(id=person_id)).one()
     workspace = connection.execute(home).one()
     directory = Directory(connection, WorkspaceInfo(workspace.platform, workspace.external_id), Origin.EXPORT)
-    if viewer.person_id is None:
+    if person_id is None:
         directory.describe_person(OPERATOR)
-    note = Posted("", NOTE_PREFIX + uuid.uuid4().hex[:12], author, now(), checked_note(text))
-    (message_id,) = add_messages(connection, directory, channel_id, [note], None)
-    return Quote(message_id, note.text)
+    notes = [Posted("", NOTE_PREFIX + uuid.uuid4().hex[:12], author, now(), text, thread) for text in texts]
+    return add_messages(connection, directory, channel_id, notes, Urgency() if thread else None)

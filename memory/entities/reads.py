@@ -9,7 +9,7 @@ from itertools import combinations
 from rapidfuzz import fuzz, process
 from sqlalchemy import ColumnElement, Connection, Integer, cast, false, func, select, true
 
-from config.entities import OTHER, EntitiesSettings
+from config.entities import OPEN_THREAD, OTHER, EntitiesSettings
 from memory.access.tables import people
 from memory.access.viewer import Viewer
 from memory.db.columns import AnyRow
@@ -100,6 +100,10 @@ class Entities:
         if found := self.named([name]):
             return found[0]
         raise NotFoundError(f"Nothing is known about {name!r}.")
+
+    def open_threads(self) -> list[Entity]:
+        filled = self.named(edit.key for edit in self.edits if edit.field == OPEN_THREAD)
+        return [entity for entity in filled if entity.fields.get(OPEN_THREAD)]
 
     def of_facts(self, fact_ids: ColumnElement[bool]) -> list[Entity]:
         """`fact_ids` is a condition on `mentions.c.fact_id`."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, select, update
 
 from memory.db.columns import among
+from memory.drafts.erasure import erase_citing_sentences
 from memory.entities.mentions import erase_mentions
 from memory.facts.apply import apply_requests
 from memory.facts.requests import SYSTEM, Request, UpdateStrength, WithdrawFact
@@ -27,6 +28,7 @@ def erase_from_facts(connection: Connection, message_ids: Collection[int]) -> se
     _erase(connection, among(wordings.c.id, [link.quote_id for link in links]))
     _erase(connection, among(wordings.c.fact_id, withdrawn))
     erase_mentions(connection, withdrawn)
+    erase_citing_sentences(connection, withdrawn)
     unindex(connection, [fact_key(fact_id) for fact_id in withdrawn])
     requests: list[Request] = [*map(WithdrawFact, sorted(withdrawn)), *map(UpdateStrength, sorted(weakened))]
     apply_requests(connection, SYSTEM, requests)

@@ -12,6 +12,8 @@ from memory.access.viewer import Viewer
 from memory.db.columns import among
 from memory.diary.reads import Message, list_messages
 from memory.diary.tables import messages
+from memory.drafts.reads import list_uses
+from memory.drafts.tables import draft_citations
 from memory.entities.tables import mentions
 from memory.errors import NotFoundError
 from memory.facts.history import read_log
@@ -68,6 +70,7 @@ def page(visit: Visit) -> View:
             related=_related(connection, viewer, fact),
             history=read_log(connection, viewer, fact_evolution_log.c.fact_id == fact.id, SHOWN_CHANGES),
             entities=visit.entities(connection).of_facts(mentions.c.fact_id == fact.id),
+            uses=list_uses(connection, viewer, draft_citations.c.fact_id == fact.id),
             may_rule=may_rule_on(viewer, fact),
         )
 

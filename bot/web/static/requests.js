@@ -38,7 +38,8 @@ export async function* stream(path, fields, signal) {
     unfinished = lines.pop();
     for (const piece of lines.map((line) => JSON.parse(line))) {
       if (piece.refusal) throw new Refusal(piece.refusal);
-      yield piece;
+      const page = "html" in piece && new DOMParser().parseFromString(piece.html, "text/html");
+      yield page ? { nodes: [...page.body.childNodes] } : piece;
     }
   }
 }

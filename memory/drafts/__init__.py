@@ -1,0 +1,1 @@
+"""The drafting desk: long documents, written in sections with the memory at hand."""

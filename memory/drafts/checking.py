@@ -1,0 +1,110 @@
+"""Finds which facts a text cites or repeats, and so where it says what no longer holds. It calls no model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from memory.access.viewer import Viewer
+from memory.consolidation.local.clauses import figures
+from memory.db.columns import among
+from memory.drafts.passages import Passage, passages_of
+from memory.facts.chains import Chains
+from memory.facts.reads import Fact, get_facts
+from memory.facts.tables import facts, wordings
+from memory.facts.vocabulary import Status
+from memory.index.bm25 import Bm25, TermMatch, best
+from memory.index.resident import ResidentIndex
+from memory.index.terms import stems_of, terms_of
+
+CANDIDATES = 6
+RAREST_TERMS = 8
+MIN_SHARED_WORDS = 3
+MIN_SHARE = 0.6  # of the shorter one's words
+
+
+@dataclass(frozen=True, slots=True)
+class Echo:
+    """A sentence that cites or repeats a fact."""
+
+    passage: Passage
+    fact_id: int
+    fact: Fact | None  # none if it cites one that the audience cannot read, or that does not exist
+    holds_now: Fact | None  # in the fact's place
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.fact is None or self.fact.status is not Status.ACTIVE
+
+
+def find_echoes(connection: Connection, fact_index: ResidentIndex, audience: Viewer, text: str) -> list[Echo]:
+    passages = passages_of(text)
+    uncited = [passage for passage in passages if not passage.cites]
+    repeated = _repeated(connection, audience, _candidates(connection, fact_index, audience, uncited))
+    pairs = [(one, fact_id) for one in passages for fact_id in one.cites or repeated.get(one, ())]
+    found = get_facts(connection, audience, {fact_id for _, fact_id in pairs})
+    heads = {fact.id: fact.standing.head for fact in found.values() if fact.status is not Status.ACTIVE}
+    current = get_facts(connection, audience, filter(None, heads.values()))
+    return [Echo(one, id_, found.get(id_), current.get(heads.get(id_) or 0)) for one, id_ in pairs]
+
+
+def _candidates(
+    connection: Connection, fact_index: ResidentIndex, audience: Viewer, passages: Sequence[Passage]
+) -> dict[Passage, list[int]]:
+    candidates = {}
+    with fact_index.current(connection) as index:
+        match = cache(Bm25(index, index.within(audience.channel_ids)).match)
+        for passage in passages:
+            matches = [one for one in map(match, set(terms_of(passage.words).tolist())) if len(one.rows)]
+            rarest = sorted(matches, key=lambda one: len(one.rows))[:RAREST_TERMS]
+            if len(rarest) > 1:
+                candidates[passage] = index.ids[_best_rows(rarest)].tolist()
+    return candidates
+
+
+def _best_rows(matches: Sequence[TermMatch]) -> list[int]:
+    rows, places = np.unique(np.concatenate([match.rows for match in matches]), return_inverse=True)
+    scores = np.bincount(places, np.concatenate([match.rarity * match.weights for match in matches]))
+    return list(rows[best(scores.astype(np.float32), CANDIDATES)])
+
+
+def _repeated(
+    connection: Connection, audience: Viewer, candidates: dict[Passage, list[int]]
+) -> dict[Passage, tuple[int]]:
+    """The fact that each sentence is most like. In a tie, the one that still holds."""
+    statements = _statements(connection, {fact_id for ids in candidates.values() for fact_id in ids})
+    alike = {
+        passage: [id_ for id_ in ids if _likeness(passage.words, statements.get(id_, ""))]
+        for passage, ids in candidates.items()
+    }
+    chains = Chains(connection, audience.channel_ids, {fact_id for ids in alike.values() for fact_id in ids})
+    statements |= _statements(connection, chains.nodes.keys() - statements.keys())
+    repeated = {}
+    for passage, ids in alike.items():
+        heads = filter(None, (chains.standing(fact_id).head for fact_id in ids if fact_id in chains.nodes))
+        ranked = [
+            (_likeness(passage.words, statements.get(id_, "")), chains.status(id_) is Status.ACTIVE, id_)
+            for id_ in {*ids, *heads} & chains.nodes.keys()
+        ]
+        if ranked:
+            repeated[passage] = (max(ranked)[-1],)
+    return repeated
+
+
+def _likeness(sentence: str, statement: str) -> int:
+    """How many words they share, or 0 unless the one could stand for the other."""
+    said, stated = set(stems_of(sentence)), set(stems_of(statement))
+    shared = len(said & stated)
+    if shared < max(min(MIN_SHARED_WORDS, len(stated)), MIN_SHARE * min(len(said), len(stated)), 2):
+        return 0
+    has_other_figures = (
+        figures(sentence) and figures(statement) and figures(sentence).isdisjoint(figures(statement))
+    )
+    return 0 if has_other_figures else shared
+
+
+def _statements(connection: Connection, fact_ids: Iterable[int]) -> dict[int, str]:
+    worded = select(facts.c.id, wordings.c.text).join(wordings, wordings.c.id == facts.c.statement_id)
+    return {row.id: row.text or "" for row in connection.execute(worded.where(among(facts.c.id, fact_ids)))}
