@@ -1,67 +1,60 @@
 """Answers a question with the current fact and its proof."""
 
-from bot.commands.as_json import fact_json, message_json
+from collections.abc import Callable
+
+from bot.commands.answer_blocks import explanation, narrated_answer, plain_answer
+from bot.commands.as_json import Json, fact_json, message_json
 from bot.commands.caller import Caller
-from bot.commands.reply import Block, Button, Reply, Shape, block, code, quiet, strong, warning
-from bot.commands.wording import day, details_of, fact_item, quote_block
+from bot.commands.reply import Reply, Shape, block, warning
 from memory.access.viewer import Viewer
+from memory.llm.access import for_model
 from memory.recall.funnel import recall
+from memory.recall.narration import Narration, narrate
 from memory.recall.question import Question, Recollection
 
-SHOWN_QUOTES = 3
-SHOWN_REPLACED = 3
-SHOWN_NEAREST = 3
 
-
-def ask(caller: Caller, question: Question) -> Reply:
-    recollection = recall(caller.memory, caller.viewer, question)
-    if recollection.facts:
-        blocks = _fact_answer(recollection, caller.viewer)
-    else:
-        blocks = _message_answer(recollection, caller.viewer)
-    data = {
-        "found": recollection.found,
-        "answer": Reply(blocks).text,
-        "facts": [fact_json(fact) for fact in recollection.facts],
-        "messages": [message_json(hit.message) | {"outdated": hit.is_outdated} for hit in recollection.hits],
-    }
+def ask(
+    caller: Caller,
+    question: Question,
+    on_text: Callable[[str], None] = lambda _: None,
+    *,
+    explain: bool = False,
+) -> Reply:
+    """With an LLM, `on_text` gets its answer a sentence at a time. The reply returned is the one that holds."""
+    narration = _narration(caller, question, on_text)
+    found, viewer = narration.recollection, caller.viewer
+    blocks = narrated_answer(narration, viewer) if narration.text else plain_answer(found, viewer)
+    if narration.notice:
+        blocks.append(block(Shape.NOTE, warning(narration.notice)))
+    data = _as_json(found, Reply(blocks).text)
+    if explain:
+        blocks += explanation(found)
+        data["stages"] = [{"name": s.name, "count": s.count, "seconds": s.seconds} for s in found.stages]
     return Reply(blocks, data)
 
 
-def _fact_answer(recollection: Recollection, viewer: Viewer) -> list[Block]:
-    fact, *others = recollection.facts
-    buttons = tuple(Button(name.title(), name, fact.label) for name in ("why", "wrong", "share"))
-    blocks = [
-        block(Shape.TEXT, strong(fact.statement)),
-        block(Shape.NOTE, code(fact.label), " ", *details_of(fact, viewer), buttons=buttons),
-        *(quote_block(item.message, viewer, item.quote) for item in fact.evidence[:SHOWN_QUOTES]),
-    ]
-    if recollection.pending:
-        blocks.append(block(Shape.HEADING, warning("Said since, and not yet read for facts")))
-        blocks += [quote_block(message, viewer) for message in recollection.pending]
-    if recollection.disputes:
-        blocks.append(block(Shape.HEADING, warning("Disputed by")))
-        blocks += [line for rival in recollection.disputes for line in fact_item(rival, viewer)]
-    if recollection.replaced:
-        blocks.append(block(Shape.HEADING, "It replaced"))
-        for old in recollection.replaced[:SHOWN_REPLACED]:
-            said = quiet(f" ({old.author}, {day(old.said_at, viewer)})")
-            blocks.append(block(Shape.ITEM, code(old.label), " ", old.statement, said))
-    if others:
-        blocks.append(block(Shape.HEADING, "Related"))
-        blocks += [line for other in others for line in fact_item(other, viewer)]
-    return blocks
+def _narration(caller: Caller, question: Question, on_text: Callable[[str], None]) -> Narration:
+    memory = caller.memory
+    if memory.llm is None or _is_asked_locally(caller):
+        return Narration(recall(memory, caller.viewer, question))
+    return narrate(memory, memory.llm, caller.viewer, question, on_text)
 
 
-def _message_answer(recollection: Recollection, viewer: Viewer) -> list[Block]:
-    if recollection.quotation:
-        lead, shown = "No settled fact, but this was said:", [recollection.quotation]
-    elif recollection.hits:
-        lead, shown = (
-            "We haven't settled that. The nearest discussion:",
-            list(recollection.hits[:SHOWN_NEAREST]),
-        )
-    else:
-        lead, shown = "We haven't settled that, and nothing like it was said.", []
-    quotes = [quote_block(hit.message, viewer, mark="outdated" if hit.is_outdated else "") for hit in shown]
-    return [block(Shape.TEXT, lead), *quotes]
+def _is_asked_locally(caller: Caller) -> bool:
+    """A question typed in a local-only channel is that channel's words too."""
+    if caller.channel_id is None:
+        return False
+    here = Viewer(frozenset([caller.channel_id]), caller.viewer.timezone)
+    with caller.memory.store.read() as connection:
+        return not for_model(connection, here).channel_ids
+
+
+def _as_json(found: Recollection, answer: str) -> Json:
+    return {
+        "found": found.found,
+        "answer": answer,
+        "confidence": round(found.confidence, 2),
+        "facts": [fact_json(fact) for fact in found.facts],
+        "messages": [message_json(hit.message) | {"outdated": hit.is_outdated} for hit in found.hits],
+        "pending": [message_json(message) for message in found.pending],
+    }

@@ -34,7 +34,9 @@ class Postings:
             self._sort()
         first = terms.astype(np.uint64) << np.uint64(32)
         last = first | np.uint64(0xFFFFFFFF)
-        counts = [part.searchsorted(last) - part.searchsorted(first) for part in (self._settled, self._recent)]
+        counts = [
+            part.searchsorted(last) - part.searchsorted(first) for part in (self._settled, self._recent)
+        ]
         return np.asarray(counts[0] + counts[1] > 0)
 
     def _sort(self) -> None:

@@ -38,6 +38,11 @@ class Recollection:
     pending: tuple[Message, ...]  # newer messages on the subject that have not been read for facts yet
     hits: tuple[Hit, ...]  # the best messages, even when nothing was found
     stages: tuple[Stage, ...]
+    exchange: tuple[Message, ...] = ()  # the quotation with its question or reply, in the order said
+    reasons: tuple[Message, ...] = ()  # said beside the answer, for a question that asks why
+    runner_up: Fact | Message | None = None  # where the call was close
+    confidence: float = 0  # that something answers the question
+    is_listing: bool = False  # the question named a time or a person but no subject, so no fact leads
 
     @property
     def found(self) -> bool:

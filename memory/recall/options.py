@@ -1,0 +1,148 @@
+"""What could serve as the answer: current facts, and messages that belong to no fact."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import select
+
+from memory.db.columns import among
+from memory.diary.reads import Message, get_messages
+from memory.facts.chains import Chains
+from memory.facts.reads import Fact, describe_facts
+from memory.facts.tables import fact_source_links, facts
+from memory.facts.vocabulary import Status
+from memory.index.bm25 import best
+from memory.index.entries import Trait
+from memory.index.resident import Scores
+from memory.recall.rank import Weighed
+from memory.recall.search import Search
+
+TOP_MESSAGES = 24
+CITING_MESSAGES = 10
+MATCHING_FACTS = 10
+SIMILAR_FACTS = 6
+QUOTATIONS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    fact: Fact | None
+    messages: tuple[Message, ...]  # the one that states it first; for a quotation, then its question or reply
+    following: tuple[Message, ...] = ()  # what was said right after a quotation
+
+    @property
+    def stating(self) -> Message:
+        return self.messages[0]
+
+    @property
+    def text(self) -> str:
+        return self.fact.statement if self.fact else " ".join(message.text for message in self.messages)
+
+
+class Options:
+    """Follows every hit to the current end of its chain."""
+
+    def __init__(self, search: Search, weighed: Weighed, chances: Scores) -> None:
+        self._search, self._weighed = search, weighed
+        ids = search.messages.index.ids[weighed.rows]
+        self.chance_of = dict(zip(ids.tolist(), chances.tolist(), strict=True))
+        top = best(chances, TOP_MESSAGES)
+        self._ids = ids
+        nearby = {id_ for place in top[:CITING_MESSAGES] for id_ in self._around(place).values()}
+        wanted = {*ids[top].tolist(), *nearby}
+        self._messages = get_messages(search.connection, search.viewer, wanted)
+        self._citing: dict[int, list[int]] = defaultdict(list)
+        self._misread: set[int] = set()
+        self._load_citations(wanted)
+        self._matching = self._matching_facts()
+        cited = {fact_id for fact_ids in self._citing.values() for fact_id in fact_ids}
+        self.chains = Chains(
+            search.connection, search.viewer.channel_ids, cited | self._matching, search.question.as_of
+        )
+        usable = [place for place in top.tolist() if self._is_usable(int(ids[place]))]
+        self.ranked = [self._messages[ids[place]] for place in usable]
+        quotations = [option for place in usable[:CITING_MESSAGES] if (option := self._quotation(place))]
+        self.all = [*self._current_facts(), *quotations[:QUOTATIONS]]
+
+    def is_outdated(self, message_id: int) -> bool:
+        statuses = self._statuses(message_id)
+        return Status.ARCHIVED in statuses and Status.ACTIVE not in statuses
+
+    def earlier_chances(self, fact: Fact) -> list[float]:
+        """Of the messages behind what this fact replaced."""
+        replaced = set(fact.standing.replaces)
+        return [self.chance_of[id_] for id_, cited in self._citing.items() if replaced.intersection(cited)]
+
+    def around(self, message_id: int) -> list[Message]:
+        """Its neighbours that were loaded and still hold, in the order said."""
+        ids = [
+            id_ for place in np.flatnonzero(self._ids == message_id) for id_ in self._around(place).values()
+        ]
+        return [self._messages[id_] for id_ in ids if self._is_usable(id_) and not self.is_outdated(id_)]
+
+    def _load_citations(self, message_ids: set[int]) -> None:
+        links = select(fact_source_links.c.message_id, facts.c.id, facts.c.is_misread).join(facts)
+        for message_id, fact_id, is_misread in self._search.connection.execute(
+            links.where(among(fact_source_links.c.message_id, message_ids))
+        ):
+            self._citing[message_id].append(fact_id)
+            if is_misread:
+                self._misread.add(fact_id)
+
+    def _matching_facts(self) -> set[int]:
+        """With those most like the best one, which may have replaced it in other words and with no link."""
+        scope = self._search.facts
+        rows = self._search.probe.shortlist(scope, MATCHING_FACTS, of_messages=False)
+        if len(rows):
+            rows = np.concatenate([rows, scope.nearest(scope.index.vectors[rows[0]], SIMILAR_FACTS)])
+        return set(scope.index.ids[rows].tolist())
+
+    def _current_facts(self) -> list[Option]:
+        cited = {id_ for message in self.ranked[:CITING_MESSAGES] for id_ in self._citing.get(message.id, ())}
+        standings = [self.chains.standing(id_) for id_ in (self._matching | cited) & self.chains.nodes.keys()]
+        standings = [self.chains.standing(s.folded_into) if s.folded_into else s for s in standings]
+        heads = {standing.head for standing in standings if standing.head}
+        heads |= {rival for head in heads for rival in self.chains.standing(head).disputes}
+        described = describe_facts(self._search.connection, self._search.viewer, self.chains, sorted(heads))
+        indexed = self._search.facts.index.rows_of(list(described)) >= 0
+        return [
+            Option(fact, tuple(item.message for item in fact.evidence))
+            for fact, is_indexed in zip(described.values(), indexed, strict=True)
+            if fact.evidence and is_indexed
+        ]
+
+    def _quotation(self, place: int) -> Option | None:
+        free = {
+            offset: self._messages[id_]
+            for offset, id_ in self._around(place).items()
+            if self._is_usable(id_) and not self.is_outdated(id_)
+        }
+        message = free.get(0)
+        if message is None or message.is_noise or Status.ACTIVE in self._statuses(message.id):
+            return None
+        following = tuple(free[offset] for offset in (1, 2) if offset in free)
+        if self._asks(place):
+            return Option(None, (message, free[1]), following[1:]) if 1 in free else None
+        is_reply = -1 in free and self._asks(place - 1)
+        return Option(None, (message, free[-1]) if is_reply else (message,), following)
+
+    def _around(self, place: int) -> dict[int, int]:
+        stretches = self._weighed.stretches
+        places = range(max(place - 1, stretches.starts[place]), min(place + 3, stretches.ends[place]))
+        return {other - place: int(self._ids[other]) for other in places}
+
+    def _asks(self, place: int) -> bool:
+        return bool(self._search.messages.index.traits[self._weighed.rows[place]] & Trait.QUESTION.value)
+
+    def _statuses(self, message_id: int) -> set[Status]:
+        cited = (id_ for id_ in self._citing.get(message_id, ()) if id_ in self.chains.nodes)
+        statuses = {id_: self.chains.status(id_) for id_ in cited}
+        is_void = Status.INVALIDATED
+        return {
+            status for id_, status in statuses.items() if not (status is is_void and id_ in self._misread)
+        }
+
+    def _is_usable(self, message_id: int) -> bool:
+        """Words that an admin ruled false never serve."""
+        return message_id in self._messages and Status.INVALIDATED not in self._statuses(message_id)
