@@ -8,6 +8,7 @@ from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import NoDecode, SettingsConfigDict
 
+from config.briefs import BriefsSettings
 from config.chat import ChatSettings
 from config.entities import EntitiesSettings
 from config.group import SettingsGroup
@@ -47,6 +48,7 @@ class Settings(SettingsGroup):
     quiet_seconds: float = Field(default=120, ge=0)
     """How long a live conversation must be quiet before it is read for facts."""
 
+    briefs: BriefsSettings = Field(default_factory=BriefsSettings)
     chat: ChatSettings = Field(default_factory=ChatSettings)
     embed: EmbedSettings = Field(default_factory=EmbedSettings)
     entities: EntitiesSettings = Field(default_factory=EntitiesSettings)

@@ -41,8 +41,12 @@ class Notice:
     thread: str | None = None  # the source id of the message to answer
 
 
+def is_queued(connection: Connection, key: str) -> bool:
+    return bool(connection.scalar(select(outbox.c.id).filter_by(key=key)))
+
+
 def queue(connection: Connection, notice: Notice) -> bool:
-    if connection.scalar(select(outbox.c.id).filter_by(key=notice.key)):
+    if is_queued(connection, notice.key):
         return False
     connection.execute(
         insert(outbox), {name: getattr(notice, name) for name in Notice.__slots__} | {"queued_at": now()}

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from memory.bootstrap import Memory
+from memory.briefs.digests import queue_digests
+from memory.briefs.warnings import queue_warnings
 from memory.consolidation.pipeline import consolidate_next
 from memory.diary.tables import WindowState
 from memory.index.embedding import embed_pending
@@ -33,5 +35,7 @@ JOBS = (
     Job("consolidate", lambda memory: consolidate_next(memory).claimed, 1),
     Job("chroma", _follow_with_chroma, 1),
     Job("chroma-audit", _audit_chroma, 15),
+    Job("digests", queue_digests, 60),
+    Job("warnings", queue_warnings, 5),
     Job("retry", lambda memory: consolidate_next(memory, WindowState.FAILED).claimed, 5),
 )

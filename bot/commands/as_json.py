@@ -21,6 +21,10 @@ def message_json(message: Message, quote: str | None = None) -> Json:
     return described
 
 
+def source_json(source: Fact | Message) -> Json:
+    return {"fact": fact_json(source)} if isinstance(source, Fact) else {"message": message_json(source)}
+
+
 def fact_json(fact: Fact) -> Json:
     standing = fact.standing
     described: Json = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.commands import entities, feedback, recap, recording, review, verdicts
+from bot.commands import checking, entities, feedback, following, meetings, recap, recording, review, verdicts
 from bot.commands.ask import ask
 from bot.commands.caller import Caller
 from bot.commands.facts import why
@@ -11,6 +11,7 @@ from bot.commands.help import help_, join_notice
 from bot.commands.panel import panel
 from bot.commands.reply import Reply
 from bot.commands.status import status
+from bot.commands.who import who
 from memory.recall.question import Question
 
 
@@ -37,6 +38,8 @@ class ChatCommand:
 
 FACT = Parameter("id", "The fact, as in F12")
 ENTITY = Parameter("entity", "A person, project, service or other subject")
+PLAN = Parameter("plan", "What you mean to do, and when")
+BOOKMARK = Parameter("bookmark", "What the recap covers")
 OTHER_NAME = Parameter("other", "Its other name")
 
 
@@ -63,7 +66,7 @@ CHAT_COMMANDS = (
         "recap-more",
         "Show more of a recap",
         recap.more,
-        (Parameter("bookmark", "Where it stopped"),),
+        (Parameter("page", "Which part"), BOOKMARK),
         is_listed=False,
     ),
     ChatCommand(
@@ -72,6 +75,40 @@ CHAT_COMMANDS = (
     ChatCommand("why", "Show a fact's evidence and history", why, (FACT,)),
     ChatCommand("about", "Show what is known about something", entities.about, (ENTITY,)),
     ChatCommand("panel", "Get your link to the web panel", panel),
+    ChatCommand("check", "Check a plan against the rules and the track record", checking.check, (PLAN,)),
+    ChatCommand(
+        "rehearse",
+        "Hear what a role could object to a plan",
+        checking.rehearse,
+        (Parameter("role", "A role or team, as one word"), PLAN),
+    ),
+    ChatCommand("who", "Find who built or owns something", who, (Parameter("topic", "Such as PDF export"),)),
+    ChatCommand("todo", "List your open commitments", following.todo),
+    ChatCommand(
+        "follow",
+        "Put a topic first in your recaps, or list and drop topics",
+        following.follow,
+        (Parameter("topic", "Such as billing", is_optional=True),),
+    ),
+    ChatCommand(
+        "digest",
+        "Get digests and due-date reminders by direct message",
+        following.digest,
+        (Parameter("setting", "daily, weekly, off, reminders on or reminders off", is_optional=True),),
+    ),
+    ChatCommand(
+        "meeting",
+        "Start or end a meeting held in this channel",
+        meetings.meeting,
+        (Parameter("action", "start or end"), Parameter("title", "Its title", is_optional=True)),
+    ),
+    ChatCommand(
+        "warnings",
+        "Warn this channel when a plan breaks a rule",
+        checking.warnings,
+        (Parameter("setting", "on or off", is_optional=True),),
+        is_for_admins=True,
+    ),
     ChatCommand("status", "Count messages, facts and waiting work", status),
     ChatCommand(
         "invalidate",
@@ -134,6 +171,14 @@ CHAT_COMMANDS = (
         recording.uploaded,
         (Parameter("upload", "The upload"),),
         is_listed=False,
+    ),
+    ChatCommand(
+        "unfollow", "Drop a topic", following.unfollow, (Parameter("topic", "The topic"),), is_listed=False
+    ),
+    ChatCommand("digest-due", "Word a digest", following.digest_due, (BOOKMARK,), is_listed=False),
+    ChatCommand("reminder", "Word a reminder", following.reminder, (FACT,), is_listed=False),
+    ChatCommand(
+        "warning", "Word a warning", checking.warn, (Parameter("message", "The plan"),), is_listed=False
     ),
     ChatCommand("uphold", "Rule a dispute for a fact", review.uphold, (FACT,), is_listed=False),
     ChatCommand("keep-both", "Rule that both facts hold", review.keep_both, (FACT,), is_listed=False),

@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from bot.commands.as_json import fact_json
 from bot.commands.caller import Caller
+from bot.commands.meetings import meeting_card
 from bot.commands.reply import Block, Button, Reply, Shape, block, quiet, strong
 from bot.commands.wording import counted, fact_item
+from memory.briefs.meetings import list_meetings, meetings_called
 from memory.entities.about import facts_about
 from memory.entities.edits import EntityEditor
 from memory.entities.reads import Entities, Entity
@@ -25,6 +27,9 @@ def about(caller: Caller, name: str) -> Reply:
         entity = next(iter(entities.named([name])), None)
         facts = facts_about(connection, memory.fact_index, viewer, entities, name)
         neighbours = entities.neighbours(entity, SHOWN_NEIGHBOURS) if entity else []
+        held = meetings_called(name, list_meetings(connection, viewer), in_part=not (facts or entity))
+    if held and not entity:
+        return meeting_card(caller, held[0])
     if not (facts or entity):
         raise NotFoundError(f"Nothing is known about {name!r}.")
     active = [fact for fact in reversed(facts) if fact.status is Status.ACTIVE]

@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
+from functools import partial
 
-from bot.commands.as_json import Json, fact_json, message_json
+from bot.commands.as_json import Json, fact_json, message_json, source_json
 from bot.commands.caller import Caller
-from bot.commands.recap_sections import Section, gaps_of, reason_of, sections_of
+from bot.commands.recap_sections import Section, gaps_of, reason_of, sections_of, summary_blocks
 from bot.commands.reply import Block, Button, Reply, Shape, block, quiet, strong, warning
+from bot.commands.with_model import ask_model
 from bot.commands.wording import counted, day
 from memory.access.viewer import Viewer
-from memory.briefs.meetings import list_meetings
 from memory.briefs.recap import Recap, gather_recap
-from memory.briefs.scope import Request, Scope, note_recap, parse_request, since_last_seen
+from memory.briefs.scope import Request, Scope, from_bookmark, note_recap, parse_request, since_last_seen
+from memory.briefs.summary import Point, summarise
 from memory.db.columns import now
-from memory.errors import NotFoundError
 from memory.facts.reads import Fact
 from memory.periods import BEGINNING
 
 # Within one Slack message (50 blocks) and one Discord message (6,000 characters), links included.
 PAGE_CHARS = 4800
 PAGE_BLOCKS = 36
+SUMMARY_CHARS = 1700
 SHOWN_SPEAKERS = 5
 
 
@@ -38,22 +40,11 @@ def recap(caller: Caller, text: str = "") -> Reply:
     return reply
 
 
-def more(caller: Caller, bookmark: str) -> Reply:
-    """What the More button runs."""
-    try:
-        page, meeting_id, start, end, *channel_ids = map(int, bookmark.split(":"))
-        times = [datetime.fromtimestamp(0, UTC) + timedelta(microseconds=moment) for moment in (start, end)]
-    except (ValueError, OverflowError):
-        raise NotFoundError("That recap is gone. Ask for it again.") from None
-    if not meeting_id:
-        return recap_of(caller, Scope(times[0], times[1], frozenset(channel_ids) or None), page)
+def more(caller: Caller, page: str, bookmark: str) -> Reply:
+    """What the More and Recap buttons run."""
     with caller.memory.store.read() as connection:
-        meeting = next(
-            (one for one in list_meetings(connection, caller.viewer) if one.id == meeting_id), None
-        )
-    if meeting is None:
-        raise NotFoundError("That recap is gone. Ask for it again.")
-    return recap_of(caller, Scope.of_meeting(meeting), page)
+        scope = from_bookmark(connection, caller.viewer, bookmark)
+    return recap_of(caller, scope, int(page[:4]) if page.isdecimal() else 0)
 
 
 def recap_of(caller: Caller, scope: Scope, page: int | None = 0) -> Reply:
@@ -63,16 +54,21 @@ def recap_of(caller: Caller, scope: Scope, page: int | None = 0) -> Reply:
 
 def word_recap(caller: Caller, gathered: Recap, page: int | None = 0) -> Reply:
     viewer = caller.viewer
-    sections = sections_of(gathered, viewer)
     gaps = "; ".join(gaps_of(gathered.gaps))
-    if not any(section.entries for section in sections):
+    points: list[Point] = []
+    if gathered.is_quiet:
         blocks = [
             block(Shape.TEXT, _quiet_line(gathered, viewer), gaps and warning(f" Not covered: {gaps}."))
         ]
     else:
-        blocks = [*_header(gathered, viewer), *_body(sections, gathered.scope, page)]
+        points, fallback = ([], []) if page else ask_model(caller, partial(summarise, recap=gathered))
+        # The summary takes room on the first page. It is kept free, so that later pages start alike.
+        room = SUMMARY_CHARS if caller.memory.llm else 0
+        body = _body(sections_of(gathered, viewer), gathered.scope, page, room)
+        blocks = [*_header(gathered, viewer), *summary_blocks(points, gathered, viewer), *body, *fallback]
         blocks += [block(Shape.TEXT, warning("Not covered: "), f"{gaps}.")] if gaps else []
-    return Reply(blocks, _recap_json(gathered, viewer) | {"text": Reply(blocks).text})
+    summary = [{"text": point.text, "sources": list(map(source_json, point.sources))} for point in points]
+    return Reply(blocks, _recap_json(gathered, viewer) | {"summary": summary, "text": Reply(blocks).text})
 
 
 def _title(gathered: Recap, viewer: Viewer) -> str:
@@ -103,16 +99,15 @@ def _header(gathered: Recap, viewer: Viewer) -> list[Block]:
     details = [counted(gathered.message_count, "message")]
     if scope.meeting:
         others = f" and {counted(len(rest), 'other')}" if (rest := speakers[SHOWN_SPEAKERS:]) else ""
-        minutes = max(round((scope.end - scope.start) / timedelta(minutes=1)), 1)
-        details = [counted(minutes, "minute"), ", ".join(speakers[:SHOWN_SPEAKERS]) + others]
+        details = [counted(scope.meeting.minutes, "minute"), ", ".join(speakers[:SHOWN_SPEAKERS]) + others]
     if scope.namesakes:
         details.append(f"the latest of {scope.namesakes + 1} meetings that match")
     title = strong(f"Recap of {_title(gathered, viewer)}")
     return [block(Shape.TEXT, title), block(Shape.NOTE, " · ".join(details))]
 
 
-def _body(sections: list[Section], scope: Scope, page: int | None) -> list[Block]:
-    pages = [sections] if page is None else list(_pages(sections))
+def _body(sections: list[Section], scope: Scope, page: int | None, reserved: int) -> list[Block]:
+    pages = [sections] if page is None else list(_pages(sections, reserved))
     number = min(max(page or 0, 0), len(pages) - 1)
     blocks = [
         line
@@ -121,12 +116,12 @@ def _body(sections: list[Section], scope: Scope, page: int | None) -> list[Block
         for line in (block(Shape.HEADING, section.heading), *(b for entry in section.entries for b in entry))
     ]
     if left := sum(len(section.entries) for later in pages[number + 1 :] for section in later):
-        button = Button("More", "recap-more", _bookmark(scope, number + 1))
+        button = Button("More", "recap-more", f"{number + 1} {scope.bookmark}")
         blocks.append(block(Shape.TEXT, quiet(f"{left:,} more not shown."), buttons=(button,)))
     return blocks
 
 
-def _pages(sections: list[Section]) -> Iterator[list[Section]]:
+def _pages(sections: list[Section], reserved: int) -> Iterator[list[Section]]:
     """The sections take turns, so that a long one cannot crowd out the others."""
     turns = sorted(
         (position // section.share, number, position)
@@ -134,7 +129,7 @@ def _pages(sections: list[Section]) -> Iterator[list[Section]]:
         for position in range(len(section.entries))
     )
     page = [replace(section, entries=[]) for section in sections]
-    chars = blocks = 0
+    chars, blocks = reserved, 0
     for _, number, position in turns:
         entry = sections[number].entries[position]
         size = sum(len(span.text) + len(span.url or "") for line in entry for span in line.spans)
@@ -144,12 +139,6 @@ def _pages(sections: list[Section]) -> Iterator[list[Section]]:
         page[number].entries.append(entry)
         chars, blocks = chars + size, blocks + len(entry)
     yield page
-
-
-def _bookmark(scope: Scope, page: int) -> str:
-    times = [round(moment.timestamp() * 1e6) for moment in (scope.start, scope.end)]
-    parts = [page, scope.meeting.id if scope.meeting else 0, *times, *sorted(scope.channel_ids or ())]
-    return ":".join(map(str, parts))
 
 
 def _recap_json(gathered: Recap, viewer: Viewer) -> Json:
@@ -165,12 +154,7 @@ def _recap_json(gathered: Recap, viewer: Viewer) -> Json:
         "messages": gathered.message_count,
         "speakers": gathered.speakers,
         "for_you": [
-            {"why": one.reason.why, "reason": reason_of(one.reason)}
-            | (
-                {"fact": fact_json(one.about)}
-                if isinstance(one.about, Fact)
-                else {"message": message_json(one.about)}
-            )
+            {"why": one.reason.why, "reason": reason_of(one.reason)} | source_json(one.about)
             for one in gathered.concerns
         ],
         "decisions": list(map(with_replaced, gathered.decisions)),

@@ -9,6 +9,7 @@ from bot.commands.wording import counted, day, marks_of, shorten, source_of
 from memory.access.viewer import Viewer
 from memory.briefs.concerns import Concern, Reason, Why
 from memory.briefs.recap import Gaps, Recap
+from memory.briefs.summary import Point
 from memory.briefs.topics import Topic
 from memory.diary.reads import Message
 from memory.facts.reads import Fact
@@ -16,6 +17,7 @@ from memory.facts.vocabulary import Status
 
 LINE_CHARS = 240
 ASIDE_CHARS = 140
+SHOWN_CITATIONS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,12 @@ def sections_of(recap: Recap, viewer: Viewer) -> list[Section]:
         Section("Open questions", asked),
         Section("Topics", [lines.topic(topic) for topic in recap.topics], 4 if recap.scope.meeting else 1),
     ]
+
+
+def summary_blocks(points: list[Point], recap: Recap, viewer: Viewer) -> list[Block]:
+    lines = _Lines(recap, viewer)
+    heading = [block(Shape.HEADING, "In short")] if points else []
+    return [*heading, *map(lines.point, points)]
 
 
 def reason_of(reason: Reason) -> str:
@@ -84,7 +92,9 @@ class _Lines:
         return [first, block(Shape.NOTE, strong(reason_of(concern.reason))), *rest]
 
     def fact(self, fact: Fact) -> list[Block]:
-        terms = [fact.owner, fact.due and f"due {day(fact.due, self._viewer)}"]
+        # The statement mostly names the owner already.
+        owner = fact.owner if fact.owner and fact.owner not in fact.statement[:LINE_CHARS] else None
+        terms = [owner, f"due {day(fact.due, self._viewer)}" if fact.due else None]
         promise = strong(f" [{', '.join(filter(None, terms))}]") if any(terms) else ""
         marks = marks_of(fact, self._viewer)
         if fact.said_at < self._recap.scope.start and not fact.completion:
@@ -104,6 +114,12 @@ class _Lines:
 
     def quote(self, message: Message, text: str) -> Block:
         return block(Shape.ITEM, f"“{shorten(text, LINE_CHARS)}”", *self._source(message))
+
+    def point(self, point: Point) -> Block:
+        labels = [code(f" {source.label}") for source in point.sources if isinstance(source, Fact)]
+        said = [source for source in point.sources if isinstance(source, Message)]
+        cited = [*labels[:SHOWN_CITATIONS], *(self._source(said[0]) if said else ())]
+        return block(Shape.ITEM, shorten(point.text, LINE_CHARS), *cited)
 
     def topic(self, topic: Topic) -> list[Block]:
         gist = f": “{shorten(topic.gist, LINE_CHARS)}”"

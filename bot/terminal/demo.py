@@ -6,10 +6,12 @@ from pathlib import Path
 import click
 
 from bot.commands.ask import ask
+from bot.commands.checking import check, rehearse
 from bot.commands.facts import facts
 from bot.commands.recap import recap
 from bot.commands.reply import Reply, Shape, block, code, quiet, say, strong
 from bot.commands.status import status
+from bot.commands.who import who
 from bot.terminal.catching_up import catch_up
 from bot.terminal.demo_team import JOKE, PEOPLE, WORKSPACE, demo_events
 from bot.terminal.options import caller_for
@@ -51,7 +53,11 @@ def _tour(memory: Memory) -> None:
         ("Tove is not in #founders, so for her its facts do not exist", "what is the designer's salary cap?"),
     ):
         _scene(title, f'ask "{question}" --as tove', ask(tove, Question(question)))
-    _scene("Tove was away for a week", "recap --since 7d --as tove", recap(tove, "7d"))
+    _scene("Tove was away for a week: what touches her?", "recap --since 7d --as tove", recap(tove, "7d"))
+    plan, risky = "we ship the next release on Friday", "log the card numbers to debug checkout"
+    _scene("A plan meets the rules, and the track record", f'check "{plan}"', check(operator, plan))
+    _scene("Has anyone built this before?", 'who "PDF export"', who(operator, "PDF export"))
+    _scene("What would security say?", f'rehearse security "{risky}"', rehearse(operator, "security", risky))
 
 
 def _fate_of_joke(memory: Memory) -> Reply:

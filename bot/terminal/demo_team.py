@@ -74,6 +74,23 @@ CONVERSATIONS: list[tuple[int, str, list[tuple[str, str]]]] = [
     ),
 ]
 
+# What the assistants draw on: (days ago, channel, author, text, who answered, their answer)
+EXCHANGES = [
+    (39, "product", "wen", "i'll ship the iOS release by tomorrow", "maya", "great, thanks"),
+    (38, "infra", "tove", "i own the invoicing service from now on", "idris", "agreed"),
+    (37, "infra", "idris", "fyi the invoicing service reads the orders table", "tove", "good to know"),
+    (36, "product", "wen", "done, the iOS release is shipped", "maya", "thanks"),
+    (34, "infra", "idris", "new rule: no deploys on fridays", "maya", "agreed"),
+    (31, "product", "idris", "i'll ship the Android release by tomorrow", "maya", "great, thanks"),
+    (29, "infra", "maya", "every release requires a load test first", "idris", "agreed"),
+    (25, "product", "idris", "done, the Android release is shipped", "maya", "thanks"),
+    (23, "product", "wen", "i built a PDF export for the school reports last year", "maya", "good to know"),
+    (17, "product", "maya", "i'll ship the web release by tomorrow", "wen", "great, thanks"),
+    (12, "product", "maya", "done, the web release is shipped", "wen", "thanks"),
+    (10, "product", "maya", "Wen owns the PDF export", "wen", "yes"),
+    (3, "infra", "idris", "we decided to shard the orders table by customer id", "maya", "agreed"),
+]
+
 
 def demo_events(now: datetime) -> Iterator[Event]:
     for handle, name in PEOPLE.items():
@@ -82,7 +99,10 @@ def demo_events(now: datetime) -> Iterator[Event]:
         yield ChannelInfo(
             name, name, Visibility.MEMBERS if name == PRIVATE else Visibility.WORKSPACE, frozenset(members)
         )
-    for number, (days_ago, channel, lines) in enumerate(CONVERSATIONS):
+    exchanges = [
+        (days, place, [(one, text), (other, answer)]) for days, place, one, text, other, answer in EXCHANGES
+    ]
+    for number, (days_ago, channel, lines) in enumerate([*CONVERSATIONS, *exchanges]):
         for position, (author, text) in enumerate(lines):
             said_at = now - timedelta(days=days_ago) + timedelta(minutes=2 * position)
             yield Posted(channel, f"{number}.{position}", author, said_at, text)

@@ -19,6 +19,17 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "why": ("reading:why", "Show one fact's evidence and history."),
         "about": ("reviewing:about", "Show what is known about a person, project or service."),
     },
+    "Assist": {
+        "check": ("assisting:check", "Check a plan against the rules, and against how like plans went."),
+        "rehearse": ("assisting:rehearse", "List the objections that a role or team could raise to a plan."),
+        "who": ("assisting:who", "Find what the team has built on a topic, and who owns it."),
+        "todo": ("assisting:todo", "List the open commitments."),
+        "follow": ("assisting:follow", "Have a person's recaps put a topic first."),
+        "unfollow": ("assisting:unfollow", "Stop following a topic."),
+        "digest": ("assisting:digest", "Set a person's digests and due-date reminders."),
+        "meeting": ("assisting:meeting", "Start or end a meeting held in chat."),
+        "warnings": ("assisting:warnings", "Have a channel warned when a plan breaks a rule."),
+    },
     "Correct": {
         "review": ("reviewing:review", "List disputes, reported facts and suggested merges, or rule on one."),
         "merge": ("reviewing:merge", "Make two names one entity."),

@@ -104,9 +104,9 @@ class Interests:
                 yield reason
 
     def _in_messages(self, said: Sequence[Message], covered: set[str]) -> list[Concern]:
-        """The newest first. A topic that no fact touched gets its latest message."""
+        """The newest first. A subject that no fact touched gets its latest message."""
         found = []
-        topics = [topic for topic in self._topics if topic.reason.subject not in covered]
+        topics = [one for one in (*self._interests, *self._topics) if one.reason.subject not in covered]
         spoke_in: set[int | None] = set()
         for message in reversed(said):
             if message.author_id in self._me.person_ids:
@@ -117,7 +117,7 @@ class Interests:
                 found.append(Concern(message, Reason(Why.NAMED)))
             elif touched := _touched(topics, message.text):
                 found.append(Concern(message, touched[0]))
-                topics = [other for other in topics if other.reason != touched[0]]
+                topics = [other for other in topics if other.reason.subject != touched[0].subject]
         return found[:MAX_MESSAGES]
 
 

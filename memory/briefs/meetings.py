@@ -12,6 +12,7 @@ from memory.diary.events import Visibility
 from memory.diary.tables import meetings, messages
 from memory.entities.names import name_key
 
+_PART, _WHOLE_WORDS, _SAME = 1, 2, 3
 _THE_LATEST = re.compile(r"(?:the )?(?:last |latest )?(?:meeting|call)", re.IGNORECASE)
 
 
@@ -23,6 +24,10 @@ class Meeting:
     channel: str
     started_at: datetime
     ended_at: datetime
+
+    @property
+    def minutes(self) -> int:
+        return max(round((self.ended_at - self.started_at).total_seconds() / 60), 1)
 
 
 def list_meetings(connection: Connection, viewer: Viewer) -> list[Meeting]:
@@ -40,11 +45,13 @@ def list_meetings(connection: Connection, viewer: Viewer) -> list[Meeting]:
     return sorted(held, key=lambda meeting: (meeting.started_at, meeting.id), reverse=True)
 
 
-def meetings_called(name: str, known: list[Meeting]) -> list[Meeting]:
+def meetings_called(name: str, known: list[Meeting], *, in_part: bool = True) -> list[Meeting]:
     """Those that match best, by title or by their channel's name, in whole or in part."""
     closeness = [max(_closeness(name, one.title), _closeness(name, one.channel) - 0.5) for one in known]
     best = max(closeness, default=0)
-    if best < 3 and _THE_LATEST.fullmatch(name):
+    if best < _SAME and not in_part:
+        return []
+    if best < _SAME and _THE_LATEST.fullmatch(name):
         return known[:1]
     return [meeting for meeting, score in zip(known, closeness, strict=True) if score == best > 0]
 
@@ -73,10 +80,10 @@ def audience_of(connection: Connection, viewer: Viewer, meeting: Meeting) -> str
 
 def _closeness(name: str, known: str) -> float:
     if not (key := name_key(name)):
-        return 3 * (name == known)
+        return _SAME * (name == known)
     if key == name_key(known):
-        return 3
-    return 2 if _words(name) <= _words(known) else key in name_key(known)
+        return _SAME
+    return _WHOLE_WORDS if _words(name) <= _words(known) else _PART * (key in name_key(known))
 
 
 def _words(name: str) -> set[str]:

@@ -12,6 +12,7 @@ from memory.briefs.concerns import Concern, Interests
 from memory.briefs.meetings import speakers_of
 from memory.briefs.questions import OpenQuestion, open_questions
 from memory.briefs.scope import Scope
+from memory.briefs.todo import by_urgency
 from memory.briefs.topics import Topic, find_topics
 from memory.db.columns import among
 from memory.diary.reads import Message, list_messages
@@ -49,6 +50,13 @@ class Recap:
     questions: list[OpenQuestion]
     topics: list[Topic]
     gaps: Gaps
+    quotable: list[Message]  # what was said, less noise and whatever is outdated or false
+
+    @property
+    def is_quiet(self) -> bool:
+        return not any(
+            [self.concerns, self.decisions, self.actions, self.learned, self.questions, self.topics]
+        )
 
 
 def gather_recap(memory: Memory, viewer: Viewer, scope: Scope) -> Recap:
@@ -79,12 +87,8 @@ def gather_recap(memory: Memory, viewer: Viewer, scope: Scope) -> Recap:
             questions=open_questions(connection, viewer, said, cited),
             topics=find_topics(said, untrue, is_meeting=bool(scope.meeting)),
             gaps=gaps,
+            quotable=[one for one in said if not (one.is_noise or one.id in untrue)],
         )
-
-
-def by_urgency(commitment: Fact) -> tuple[bool, bool, int]:
-    due = commitment.due
-    return bool(commitment.completion), due is None, due.toordinal() if due else 0
 
 
 def _facts_from(

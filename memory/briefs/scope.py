@@ -13,7 +13,7 @@ from memory.briefs.tables import recaps_taken
 from memory.db.columns import among, now
 from memory.diary.tables import messages
 from memory.errors import BadInputError, NotFoundError
-from memory.periods import Period, find_period
+from memory.periods import BEGINNING, Period, find_period
 
 LONGEST_DEFAULT = timedelta(days=7)
 MAX_REQUEST_CHARS = 400
@@ -34,6 +34,14 @@ class Scope:
     def of_meeting(cls, meeting: Meeting, namesakes: int = 0) -> "Scope":
         place = frozenset([meeting.channel_id])
         return cls(meeting.started_at, meeting.ended_at + _INSTANT, place, meeting, namesakes)
+
+    @property
+    def bookmark(self) -> str:
+        """Short, and free of people's words: it goes into buttons and the outbox."""
+        if self.meeting:
+            return str(self.meeting.id)
+        times = [(moment - BEGINNING) // _INSTANT for moment in (self.start, self.end)]
+        return ":".join(map(str, [*times, *sorted(self.channel_ids or ())]))
 
     def channels(self, connection: Connection, viewer: Viewer) -> frozenset[int]:
         """A channel brings the transcripts that were shared with it."""
@@ -91,6 +99,16 @@ def parse_request(connection: Connection, viewer: Viewer, text: str, given: Requ
         latest = ", ".join(meeting.title for meeting in known[:SUGGESTED_MEETINGS])
         hint = f"The latest meetings: {latest}." if known else 'Try "#channel" or "since monday".'
         raise NotFoundError(f"No meeting, channel or period matches {text!r}. {hint}") from None
+
+
+def from_bookmark(connection: Connection, viewer: Viewer, bookmark: str) -> Scope:
+    for meeting in list_meetings(connection, viewer) if bookmark.isdecimal() else ():
+        if bookmark == str(meeting.id):
+            return Scope.of_meeting(meeting)
+    if not re.fullmatch(r"(?:-?\d{1,16}:)\d{1,16}(?::\d{1,9})*", bookmark):
+        raise NotFoundError("That recap is gone. Ask for it again.")
+    start, end, *channel_ids = map(int, bookmark.split(":"))
+    return Scope(BEGINNING + start * _INSTANT, BEGINNING + end * _INSTANT, frozenset(channel_ids) or None)
 
 
 def period_since(text: str, viewer: Viewer) -> Period:

@@ -1,6 +1,6 @@
 from enum import StrEnum
 
-from sqlalchemy import Column, Index, Table, Text
+from sqlalchemy import Column, Table, Text
 
 from memory.db.columns import Id, Instant, choice, flag, metadata, primary_id, reference
 
@@ -43,16 +43,4 @@ watches = Table(
     reference("channel_id", "channels", primary_key=True, autoincrement=False),
     Column("last_message_id", Id, nullable=False),  # the newest that has been checked
     Column("warned_at", Instant),
-)
-
-# When a meeting held in chat ran. Messages said meanwhile are its own, however late they arrive.
-sittings = Table(
-    "sittings",
-    metadata,
-    reference("meeting_id", "meetings", primary_key=True, autoincrement=False),
-    reference("channel_id", "channels"),
-    reference("person_id", "people", nullable=True),  # who named it
-    Column("started_at", Instant, nullable=False),
-    Column("ends_at", Instant, nullable=False),
-    Index(None, "channel_id", "ends_at"),
 )

@@ -14,15 +14,17 @@ from memory.access.viewer import timezone_of
 from memory.consolidation.interface import Teammate, Window, WindowMessage
 from memory.db.columns import AnyRow, among
 from memory.diary.noise import is_chatter
-from memory.diary.tables import message_texts, messages, reactions, windows
+from memory.diary.tables import meetings, message_texts, messages, reactions, windows
 
 CONTEXT_MESSAGES = 4
 CONTEXT_REACH = timedelta(hours=18)
 
 _MESSAGES = (
     select(messages, message_texts.c.text, people.c.handle, people.c.name, people.c.timezone)
+    .add_columns(meetings.c.held_from)
     .join_from(messages, message_texts)
     .join(people, people.c.id == messages.c.author_id)
+    .outerjoin(meetings, meetings.c.id == messages.c.meeting_id)
 )
 _IN_CHANNEL = _MESSAGES.where(messages.c.channel_id == bindparam("channel"))
 _EARLIER = (
@@ -153,5 +155,5 @@ def _window(
         teammates=tuple(dict.fromkeys([*speakers, *named])),
         is_thread=bool(window.thread),
         # Only a recording has speech's fragments; a meeting held in chat reads like chat.
-        is_meeting=any(row.meeting_id and not row.url for row in rows),
+        is_meeting=any(row.meeting_id and row.held_from is None for row in rows),
     )

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
 
 from memory.access.tables import channels, people
+from memory.briefs.erasure import erase_briefs_of
 from memory.capture.tables import uploads
 from memory.db.columns import Instant, among, now
 from memory.db.store import note_erasure
@@ -61,6 +62,7 @@ def forget_person(connection: Connection, person_id: int) -> int:
     connection.execute(update(people).where(people.c.id == person_id).values(forgotten_at=now()))
     connection.execute(delete(reactions).where(reactions.c.person_id == person_id))
     erase_reasons_by(connection, person_id)
+    erase_briefs_of(connection, person_id)
     erase_edits(connection, person_id=person_id)
     erase_drafts(connection, author_id=person_id)
     return erase_messages(connection, messages.c.author_id == person_id, EventKind.FORGOTTEN)

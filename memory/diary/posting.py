@@ -27,6 +27,7 @@ def add_messages(
     window_ids = _place_all(connection, channel_id, posts, threads, urgency) if urgency else {}
     titles = sorted({post.meeting for post in posts if post.meeting})
     meeting_ids = {title: meeting_id(connection, channel_id, title) for title in titles}
+    held = _meetings_held(connection, channel_id, posts)
     rows = []
     for post in posts:
         author = directory.person(post.author)
@@ -42,7 +43,7 @@ def add_messages(
                 "reply_to": post.reply_to,
                 "url": post.url,
                 "window_id": window_ids.get(post.source_id),
-                "meeting_id": meeting_ids.get(post.meeting or ""),
+                "meeting_id": meeting_ids.get(post.meeting or "", held.get(post.source_id)),
                 "offset_seconds": post.offset_seconds,
                 "is_automatic": is_automatic,
                 "is_noise": is_automatic or is_chatter(post.text),
@@ -67,6 +68,21 @@ def meeting_id(connection: Connection, channel_id: int, title: str) -> int:
     identity = {"channel_id": channel_id, "title": storable(title)[:300]}
     known: int | None = connection.scalar(select(meetings.c.id).filter_by(**identity))
     return known or connection.execute(insert(meetings).returning(meetings.c.id), identity).scalar_one()
+
+
+def _meetings_held(connection: Connection, channel_id: int, posts: Sequence[Posted]) -> dict[str, int]:
+    """For each post, the meeting that was going on in the chat when it was said."""
+    overlapping = (
+        select(meetings)
+        .filter_by(channel_id=channel_id)
+        .where(meetings.c.held_from <= posts[-1].said_at, meetings.c.held_until > posts[0].said_at)
+    )
+    return {
+        post.source_id: meeting.id
+        for meeting in connection.execute(overlapping)
+        for post in posts
+        if meeting.held_from <= post.said_at < meeting.held_until
+    }
 
 
 def _threads_of(connection: Connection, channel_id: int, posts: Sequence[Posted]) -> dict[str, str]:

@@ -47,6 +47,10 @@ meetings = Table(
     primary_id(),
     reference("channel_id", "channels"),
     Column("title", Text, nullable=False),
+    # Only a meeting held in chat has these. Any other is a recording.
+    Column("held_from", Instant),
+    Column("held_until", Instant),
+    reference("named_by", "people", nullable=True),
     UniqueConstraint("channel_id", "title"),
 )
 
