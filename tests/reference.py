@@ -47,6 +47,10 @@ def commands_page():
     return "\n".join(lines) + "\n"
 
 
+def prefix_of(group):
+    return group.model_config["env_prefix"]
+
+
 def settings_page():
     for module in pkgutil.iter_modules(config.__path__):
         importlib.import_module(f"config.{module.name}")
@@ -58,17 +62,13 @@ def settings_page():
         "",
     ]
     lines += ["| Variable | Default | Meaning |", "|---|---|---|"]
-    for group in sorted(
-        SettingsGroup.__subclasses__(), key=lambda group: group.model_config["env_prefix"].lower()
-    ):
+    for group in sorted(SettingsGroup.__subclasses__(), key=prefix_of):
         for name, field in group.model_fields.items():
             if field.description:
                 is_plain = field.default is not PydanticUndefined and (field.default or field.default == 0)
                 default = f"`{field.default}`" if is_plain else ""
                 meaning = " ".join(field.description.split()).replace("|", "\\|")
-                lines.append(
-                    f"| `{group.model_config['env_prefix']}{name.upper()}` | {default} | {meaning} |"
-                )
+                lines.append(f"| `{prefix_of(group)}{name.upper()}` | {default} | {meaning} |")
     return "\n".join(lines) + "\n"
 
 
