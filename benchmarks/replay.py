@@ -15,6 +15,7 @@ import subprocess
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -22,17 +23,37 @@ PATIENCE_SECONDS = 6 * 3600
 SECONDS_BETWEEN_LOOKS = 1
 
 
-class ReplayServer(ThreadingHTTPServer):
+class StandIn(ThreadingHTTPServer, ABC):
+    """A model on a loopback port."""
+
     request_queue_size = 128
 
-    def __init__(self, folder: Path, *, waits: bool) -> None:
+    def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self._folder = folder
-        self._waits = waits
         self.prompt_chars: list[int] = []
 
+    def start(self) -> dict[str, str]:
+        """Returns the settings that point teamlore here."""
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        return {
+            "TEAMLORE_LLM_MODEL": "openai/replay",
+            "TEAMLORE_LLM_API_BASE": f"http://127.0.0.1:{self.server_port}/v1",
+            "TEAMLORE_LLM_API_KEY": "none",
+            "TEAMLORE_LLM_TIMEOUT_SECONDS": str(PATIENCE_SECONDS),
+            "TEAMLORE_LLM_PARALLEL_REQUESTS": "32",
+        }
+
+    @abstractmethod
+    def answer(self, messages: list[dict[str, str]]) -> str | None: ...
+
+
+class Replay(StandIn):
+    def __init__(self, folder: Path, *, waits: bool) -> None:
+        super().__init__()
+        self._folder = folder
+        self._waits = waits
+
     def answer(self, messages: list[dict[str, str]]) -> str | None:
-        self.prompt_chars.append(sum(len(message["content"]) for message in messages))
         request = "".join(f"=== {message['role']} ===\n{message['content']}\n\n" for message in messages)
         key = hashlib.sha256(request.encode()).hexdigest()[:16]
         (self._folder / f"{key}.request.txt").write_text(request, encoding="utf-8")
@@ -42,12 +63,15 @@ class ReplayServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: ReplayServer
+    server: StandIn
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         # Only Extract and Consolidate are replayed. Written answers to questions are refused.
-        answer = None if request.get("stream") else self.server.answer(request["messages"])
+        answer = None
+        if not request.get("stream"):
+            self.server.prompt_chars.append(sum(len(message["content"]) for message in request["messages"]))
+            answer = self.server.answer(request["messages"])
         choice = {"index": 0, "message": {"role": "assistant", "content": answer}, "finish_reason": "stop"}
         reply = {"id": "replay", "object": "chat.completion", "model": "replay", "choices": [choice]}
         body = json.dumps(reply if answer else {"error": {"message": "No answer"}}).encode()
@@ -81,16 +105,8 @@ def main() -> None:
     parser.add_argument("command", nargs="+")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    server = ReplayServer(arguments.folder, waits=not arguments.no_wait)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    settings = {
-        "TEAMLORE_LLM_MODEL": "openai/replay",
-        "TEAMLORE_LLM_API_BASE": f"http://127.0.0.1:{server.server_port}/v1",
-        "TEAMLORE_LLM_API_KEY": "none",
-        "TEAMLORE_LLM_TIMEOUT_SECONDS": str(PATIENCE_SECONDS),
-        "TEAMLORE_LLM_PARALLEL_REQUESTS": "32",
-    }
-    status = subprocess.call(arguments.command, env=os.environ | settings)
+    server = Replay(arguments.folder, waits=not arguments.no_wait)
+    status = subprocess.call(arguments.command, env=os.environ | server.start())
     print(
         f"{len(server.prompt_chars)} requests, {sum(server.prompt_chars):,} prompt characters",
         file=sys.stderr,

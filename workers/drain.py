@@ -44,7 +44,7 @@ def seconds_overdue(connection: Connection) -> float:
 
 def drain(memory: Memory, on_progress: Callable[[Backlog], None] | None = None) -> list[str]:
     """Returns an error for each window that failed. Raises ModelError if the model keeps failing."""
-    stop = threading.Event()
+    stop, started = threading.Event(), time.monotonic()
     with ThreadPoolExecutor(2) as pool:
         try:
             # While one waits for its model, the other can use the database.
@@ -54,6 +54,8 @@ def drain(memory: Memory, on_progress: Callable[[Backlog], None] | None = None) 
             while wait(both, SECONDS_BETWEEN_REPORTS).not_done:
                 if embedding.done():
                     embedding.result()
+                if reading.done() and time.monotonic() - started > MAX_SECONDS_OF_FAILURE:
+                    reading.result()  # a failure does not wait for a large backlog's vectors
                 if on_progress:
                     on_progress(measure_backlog(memory))
         finally:

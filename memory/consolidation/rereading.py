@@ -27,7 +27,7 @@ def reconcile(
     """Facts found again gain any new evidence. Those no longer found are doubted, and go to review."""
     known = known_evidence(connection, windows)
     requests: list[list[Request]] = []
-    found = set()
+    found: set[int] = set()
     for proposal in proposals:
         fact_id = known.fact_for(proposal.candidate)
         if fact_id and known.by_fact[fact_id][0].status is not Status.WITHDRAWN:

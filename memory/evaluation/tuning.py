@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
-import gepa
+from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch, ProposalFn
 
 from memory.consolidation.llm.extractor import LlmExtractor
@@ -59,7 +59,7 @@ def tune(extractor: LlmExtractor, step: str, exercises: Sequence[Exercise], atte
     held_back, choosing, learning = (shuffled[start::3] for start in range(3))
     adapter = _Adapter(extractor, step, [one.text for one in exercises if one.is_verdict])
     current = {step: getattr(extractor.instructions, step)}
-    best = gepa.optimize(
+    best = optimize(
         current,
         learning,
         choosing,
