@@ -85,12 +85,18 @@ def _repeated(
     for passage, ids in alike.items():
         heads = filter(None, (chains.standing(fact_id).head for fact_id in ids if fact_id in chains.nodes))
         ranked = [
-            (_likeness(passage.words, statements.get(id_, "")), chains.status(id_) is Status.ACTIVE, id_)
+            (_fit(passage.words, statements.get(id_, "")), chains.status(id_) is Status.ACTIVE, id_)
             for id_ in {*ids, *heads} & chains.nodes.keys()
         ]
         if ranked:
             repeated[passage] = (max(ranked)[-1],)
     return repeated
+
+
+def _fit(sentence: str, statement: str) -> tuple[int, int]:
+    """A replacement often names the old figure too, as in "30 is too few, make it 90"."""
+    unsaid = figures(statement) - figures(sentence) if figures(sentence) else ()
+    return _likeness(sentence, statement), -len(unsaid)
 
 
 def _likeness(sentence: str, statement: str) -> int:

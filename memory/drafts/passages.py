@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from memory.consolidation.local.clauses import Span, sentences
 
 CITATION = re.compile(r"\[F\d{1,9}(?:, ?F\d{1,9})*]")
-_CITED_AFTER_THE_STOP = re.compile(rf"([.!?;…。！？；])((?: ?{CITATION.pattern})+)")
+_STOP = "[.!?;…。！？；]"
+_CITED_AFTER_THE_STOP = re.compile(rf"(?<!{_STOP})({_STOP}+)((?: ?{CITATION.pattern})+)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,9 +55,11 @@ class Use:
     fact_id: int
 
 
-def list_drafts(connection: Connection, viewer: Viewer, **only: int) -> list[Draft]:
+def list_drafts(connection: Connection, viewer: Viewer, only: int | None = None) -> list[Draft]:
     """The latest changed first."""
-    query = select(drafts, channels.c.name, channels.c.is_local_only).filter_by(**only).outerjoin(channels)
+    query = select(drafts, channels.c.name, channels.c.is_local_only).outerjoin(channels)
+    if only is not None:
+        query = query.where(drafts.c.id == only)
     rows = connection.execute(query.where(_belongs_to(viewer)).order_by(drafts.c.updated_at.desc()))
     return [Draft(*row) for row in rows]
 
@@ -65,7 +67,7 @@ def list_drafts(connection: Connection, viewer: Viewer, **only: int) -> list[Dra
 def open_desk(
     connection: Connection, settings: Settings, viewer: Viewer, draft_id: int, section_id: int | None = None
 ) -> Desk:
-    draft = next(iter(list_drafts(connection, viewer, id=draft_id)), None)
+    draft = next(iter(list_drafts(connection, viewer, draft_id)), None)
     if draft is None:
         raise NotFoundError("There is no such draft.")
     in_order = select(draft_sections).filter_by(draft_id=draft_id).order_by(draft_sections.c.position)

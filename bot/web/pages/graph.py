@@ -60,7 +60,7 @@ def _strongest(weights: NDArray[np.float64]) -> NDArray[np.float64]:
 def _drawn(entities: Sequence[Entity], weights: NDArray[np.float64]) -> tuple[list[Node], list[Edge]]:
     most = max(entity.fact_count for entity in entities)
     nodes = [
-        Node(entity, round(x), round(y), round(6 + 14 * (entity.fact_count / most) ** 0.5))
+        Node(entity, round(x), round(y), round(5 + 11 * entity.fact_count / most))
         for entity, (x, y) in zip(entities, _layout(weights > 0), strict=True)
     ]
     edges = [
@@ -78,7 +78,9 @@ def _layout(linked: NDArray[np.bool_]) -> NDArray[np.float64]:
     for stride in np.linspace(1, 0.01, LAYOUT_STEPS):
         apart = points[:, None] - points[None]
         distances = np.maximum(np.linalg.norm(apart, axis=2), 0.01)
-        forces = (apart * (4 / distances**2 - linked * distances / 2)[..., None]).sum(axis=1)
+        forces = (apart * (4 / distances**2 + 40 / distances**4 - linked * distances / 2)[..., None]).sum(
+            axis=1
+        )
         forces -= PULL_TO_CENTRE * points
         points += stride * forces / np.maximum(np.linalg.norm(forces, axis=1, keepdims=True), 1)
     centred = points - (points.max(axis=0) + points.min(axis=0)) / 2

@@ -21,6 +21,7 @@ async function suggest(task) {
     for await (const piece of stream(`${path}/write`, fields, signal)) {
       if (piece.nodes) byId("context").replaceChildren(...piece.nodes);
       else suggested.append(piece.text);
+      suggested.nextElementSibling.scrollIntoView({ block: "nearest" });
     }
   } catch (refusal) {
     if (signal.aborted) return;
