@@ -58,9 +58,8 @@ def main() -> None:
         if options.export:
             seconds, megabytes, _ = run(home, "import", str(options.export.resolve()))
             messages = json.loads(run(home, "status", "--json")[2])["messages"]
-            print(
-                f"import: {messages:,} messages in {seconds:.1f} s, {messages / seconds:.0f}/s, {megabytes:.0f} MB"
-            )
+            rate = messages / seconds
+            print(f"import: {messages:,} messages in {seconds:.1f} s, {rate:.0f}/s, {megabytes:.0f} MB")
         for command in COMMANDS:
             runs = [run(home, *command) for _ in range(RUNS)]
             print(

@@ -36,8 +36,8 @@ def commands_page():
         "",
         "## In the terminal",
         "",
-        "The terminal is the operator, and reads everything unless `--as` names someone. Results go to stdout and",
-        "progress to stderr. A refusal is one plain message and a non-zero exit.",
+        "The terminal is the operator, and reads everything unless `--as` names someone.",
+        "Results go to stdout and progress to stderr. A refusal is one plain message and a non-zero exit.",
     ]
     root = click.Context(teamlore, info_name="teamlore", terminal_width=100, max_content_width=100)
     for name in COMMANDS:
