@@ -1,5 +1,6 @@
 """Who runs a command, and where."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from memory.access.viewer import Viewer
@@ -11,3 +12,4 @@ class Caller:
     memory: Memory
     viewer: Viewer
     channel_id: int | None = None  # where a chat command was typed, if teamlore records that channel
+    on_text: Callable[[str], None] = lambda _: None  # shows a model's answer as it is written

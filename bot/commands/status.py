@@ -6,12 +6,14 @@ from bot.commands.caller import Caller
 from bot.commands.reply import Reply, Shape, block, strong, warning
 from bot.commands.spending import spending
 from bot.commands.wording import counted
+from memory.capture.scans import gaps
 from memory.diary.reads import Outcome, count_outcomes
 from memory.diary.tables import WindowState, windows
 from memory.facts.reads import count_facts
 from memory.facts.vocabulary import Status
 
 SHOWN_ERRORS = 3
+SHOWN_GAPS = 10
 
 
 def status(caller: Caller) -> Reply:
@@ -19,6 +21,7 @@ def status(caller: Caller) -> Reply:
     with caller.memory.store.read() as connection:
         outcomes = count_outcomes(connection, viewer)
         facts = count_facts(connection, viewer)
+        incomplete = gaps(connection, viewer)
         failed = select(windows.c.error).where(
             windows.c.state == WindowState.FAILED, viewer.reads(windows.c.channel_id)
         )
@@ -34,6 +37,15 @@ def status(caller: Caller) -> Reply:
             Shape.NOTE, ", ".join(f"{n:,} {name}" for name, n in facts.items() if name is not Status.ACTIVE)
         ),
         *(block(Shape.TEXT, warning("Failed: "), error) for error in errors),
+        *(
+            block(
+                Shape.TEXT,
+                warning("History incomplete: "),
+                f"#{gap.channel}. ",
+                gap.error or "Still reading.",
+            )
+            for gap in sorted(incomplete, key=lambda gap: not gap.error)[:SHOWN_GAPS]
+        ),
     ]
     data: dict[str, object] = {
         "messages": messages,
@@ -44,6 +56,7 @@ def status(caller: Caller) -> Reply:
         "outcomes": outcomes,
         "facts_by_status": facts,
         "errors": errors,
+        "incomplete": [{"channel": gap.channel, "error": gap.error} for gap in incomplete],
     }
     if spent := spending(caller):
         blocks += spent.blocks

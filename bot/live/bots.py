@@ -46,7 +46,8 @@ def start_bots(memory: Memory) -> Iterator[Bots]:
 
 
 def check_platforms() -> list[Finding]:
-    slack, discord, findings = SlackSettings(), DiscordSettings(), []
+    slack, discord = SlackSettings(), DiscordSettings()
+    findings: list[Finding] = []
     if slack.is_wanted:
         from bot.slack.checks import check_slack
 

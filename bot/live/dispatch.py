@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from cachetools import TTLCache
@@ -19,7 +19,7 @@ from bot.live.platform import Place, Platform
 from bot.live.roster import Roster
 from bot.live.shelf import Remainder, Shelf, diary_end
 from memory.access.tables import channels
-from memory.access.viewer import channel_viewer, person_viewer
+from memory.access.viewer import channel_viewer
 from memory.bootstrap import Memory
 from memory.capture.membership import Standing, channel_id_of
 from memory.diary.masking import mask_secrets
@@ -39,6 +39,7 @@ class Request:
     text: str = ""
     standing: Standing | None = None  # where the platform sent it along
     may_post: bool = True
+    on_text: Callable[[str], None] = lambda _: None
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,9 +80,8 @@ class Dispatcher:
             log_failure("answer a mention", error)
 
     def person_caller(self, standing: Standing, place: Place | None = None) -> Caller:
-        person_id = self._roster.confirm(standing)
+        viewer = self._roster.confirm(standing)
         with self._memory.store.read() as connection:
-            viewer = person_viewer(connection, self._memory.settings, person_id)
             here = channel_id_of(connection, self._roster.workspace_id, place.channel) if place else None
         return Caller(self._memory, viewer, here if here in viewer.channel_ids else None)
 
@@ -119,6 +119,7 @@ class Dispatcher:
         command = find_command(request.command, self._settings)
         arguments = checked_arguments(command, request.text, self._settings)
         if not command.is_posted:
+            caller = replace(caller, on_text=request.on_text)
             blocks = command.run(caller, *arguments).blocks or say("There is nothing to show.").blocks
             return self._first_part(Remainder(blocks, caller.viewer, last_event))
         if request.place is None or not request.may_post:
@@ -150,7 +151,7 @@ class Dispatcher:
             is_guarded = select(channels.c.is_paused | channels.c.is_local_only).filter_by(
                 id=caller.channel_id
             )
-            if mention.place.thread in (None, mention.source_id) or connection.scalar(is_guarded):
+            if mention.place.thread == mention.source_id or connection.scalar(is_guarded):
                 return ()
         return tuple(map(mask_secrets, self._platform.earlier(mention.place, mention.source_id)))
 

@@ -13,6 +13,7 @@ from memory.diary.events import ChannelInfo, Event, PersonInfo, WorkspaceInfo
 from memory.errors import TeamloreError
 
 Heard = Event | Attached
+EARLIER_MESSAGES = 6
 
 
 class PlatformError(TeamloreError):

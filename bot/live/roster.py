@@ -13,6 +13,7 @@ from bot.live.platform import Platform, PlatformError
 from memory import outbox
 from memory.access.directory import LIVE_ACCESS_LASTS, Directory
 from memory.access.tables import channels
+from memory.access.viewer import Viewer, person_viewer
 from memory.bootstrap import Memory
 from memory.capture import membership, scans
 from memory.capture.controls import hide
@@ -22,7 +23,7 @@ from memory.diary.masking import storable
 from memory.diary.record import record
 
 REFRESH_SECONDS = LIVE_ACCESS_LASTS.total_seconds() / 4
-RETRY_SECONDS = 30
+RETRY_SECONDS = 60
 PEOPLE_PER_TRANSACTION = 200
 
 
@@ -78,19 +79,19 @@ class Roster:
             return False
         return True
 
-    def confirm(self, standing: Standing) -> int:
-        """Stores someone's standing, and returns their id."""
+    def confirm(self, standing: Standing) -> Viewer:
+        """Stores someone's standing. The viewer is read in the same transaction, ahead of any refresh."""
         self._describe_people([standing.person])
         with self._memory.store.read() as connection:
+            if (check := StandingCheck(connection, self.workspace_id, standing)).agrees:
+                return person_viewer(connection, self._memory.settings, check.person_id)
+        with self._memory.store.write() as connection:
             check = StandingCheck(connection, self.workspace_id, standing)
-        if not check.agrees:
-            with self._memory.store.write() as connection:
-                check = StandingCheck(connection, self.workspace_id, standing)
-                check.mend()
-            for channel in check.wrongly_open:
-                self.refresh(channel=channel)
-        assert check.person_id is not None
-        return check.person_id
+            check.mend()
+            viewer = person_viewer(connection, self._memory.settings, check.person_id)
+        for channel in check.wrongly_open:
+            self.refresh(channel=channel)
+        return viewer
 
     def describe_channel(self, channel: str) -> int | None:
         """Stores who is in it now, and returns its id. None if the bot is not in it."""

@@ -25,16 +25,17 @@ COMMAND_THREADS = 8
 class LiveWorkspace:
     def __init__(self, memory: Memory, platform: Platform, capture: Capture) -> None:
         self._platform, self._capture = platform, capture
-        access = Loop("refresh access", self._refresh)
-        self.roster = Roster(memory, platform, access.wake)
+        access = Loop("refresh access", self._waking_all(lambda: self.roster.step()))
+        self.roster: Roster = Roster(memory, platform, access.wake)
         self.id = self.roster.workspace_id
         self.dispatcher = Dispatcher(memory, platform, self.roster)
-        self._history = Loop("read history", partial(read_next_page, memory, platform, self.roster))
         self._loops = (
             access,
-            self._history,
+            Loop("read history", partial(read_next_page, memory, platform, self.roster)),
             Loop("send a notice", Courier(memory, platform, self.dispatcher, self.id).step),
-            Loop("import an upload", partial(import_next_upload, memory, platform, self.id)),
+            Loop(
+                "import an upload", self._waking_all(partial(import_next_upload, memory, platform, self.id))
+            ),
         )
         for loop in self._loops:
             loop.start()
@@ -78,10 +79,16 @@ class LiveWorkspace:
         for loop in self._loops:
             loop.join()
 
-    def _refresh(self) -> bool:
-        if has_looked := self.roster.step():
-            self._history.wake()
-        return has_looked
+    def _waking_all(self, step: Callable[[], bool]) -> Callable[[], bool]:
+        """For a step that may leave work for the other loops."""
+
+        def step_and_wake() -> bool:
+            if has_worked := step():
+                for loop in self._loops:
+                    loop.wake()
+            return has_worked
+
+        return step_and_wake
 
     def _catch_up_if_lost(self, committed: Future[None]) -> None:
         if committed.exception():

@@ -32,7 +32,7 @@ class Installation:
 
 def build_app(installed: Mapping[str, Installation], commands: Executor, signing_secret: str | None) -> App:
     def authorize(enterprise_id: str | None, team_id: str | None) -> AuthorizeResult | None:
-        if team_id not in installed:
+        if team_id is None or team_id not in installed:
             return None
         team = installed[team_id].team
         return AuthorizeResult(
@@ -41,7 +41,7 @@ def build_app(installed: Mapping[str, Installation], commands: Executor, signing
 
     app = App(
         name="teamlore",
-        authorize=authorize,
+        authorize=authorize,  # type: ignore[arg-type]  # Bolt takes None for an unknown workspace
         client=next(iter(installed.values())).team.api.client,
         signing_secret=signing_secret,
         request_verification_enabled=signing_secret is not None,

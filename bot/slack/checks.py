@@ -46,5 +46,7 @@ def _check_bot(api: SlackApi) -> Iterator[Finding]:
         return
     yield Finding("Slack scopes", "All granted.")
     joined = api.listed("users.conversations", "channels", types=CHANNEL_TYPES, is_urgent=True)
-    fix = None if joined else f"Type /invite @{identity['user']} in each channel to remember."
-    yield Finding("Slack channels", f"The bot is in {counted(len(joined), 'channel')}.", fix)
+    invite = f"Type /invite @{identity['user']} in each channel to remember."
+    yield Finding(
+        "Slack channels", f"The bot is in {counted(len(joined), 'channel')}.", None if joined else invite
+    )

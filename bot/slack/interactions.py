@@ -1,10 +1,10 @@
 """Slash commands, buttons and dialogs. Each is acknowledged at once, and answered privately."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from bot.commands.chat import CHAT_COMMANDS
-from bot.commands.invocation import first_missing, split_arguments
+from bot.commands.invocation import split_name, top_level_names, wanted_by_button
 from bot.commands.reply import Block, say
 from bot.live.dispatch import Dispatcher, Request
 from bot.live.platform import Place, PlatformError
@@ -13,6 +13,8 @@ from bot.slack import blocks as block_kit
 from bot.slack.payloads import Timestamp
 from bot.slack.team import SlackTeam
 from config.chat import ChatSettings
+
+_CHANNEL = re.compile(r"<#(\w+)\|?([^<>]*)>")
 
 
 class _Slash(Payload):
@@ -62,11 +64,10 @@ class SlackInteractions:
 
     def command(self, body: dict[str, Any]) -> None:
         slash = _Slash.model_validate(body)
-        text = self._team.words(slash.text)
-        own_names = {f"/{self._settings.slash_name(c.name)}": c.name for c in CHAT_COMMANDS if c.is_top_level}
-        if (name := own_names.get(slash.command)) is None:
-            name, *rest = text.split(maxsplit=1) or ["help"]
-            text = "".join(rest)
+        # Whoever picked a channel can see its name, and the reply is theirs alone.
+        text = self._team.words(_CHANNEL.sub(lambda found: f"#{found[2] or found[1]}", slash.text))
+        own = top_level_names(self._settings).get(slash.command.removeprefix("/"))
+        name, text = (own, text) if own else split_name(text)
         self._run(
             slash.user_id,
             _Pending(command=name, text=text, channel=slash.channel_id, response_url=slash.response_url),
@@ -93,10 +94,9 @@ class SlackInteractions:
         self._run(_Named.model_validate(body["user"]).id, completed)
 
     def _opened_dialog(self, pending: _Pending, trigger_id: str) -> bool:
-        command = next((command for command in CHAT_COMMANDS if command.name == pending.command), None)
-        if command is None or not (missing := first_missing(command, split_arguments(command, pending.text))):
+        if not (wanted := wanted_by_button(pending.command, pending.text)):
             return False
-        view = block_kit.dialog(command, missing, pending.model_dump_json())
+        view = block_kit.dialog(*wanted, pending.model_dump_json())
         try:
             self._team.api.call("views.open", trigger_id=trigger_id, view=view, is_urgent=True)
         except PlatformError as error:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot.commands.reply import Block
-from bot.live.platform import Heard, Page, Place
+from bot.live.platform import EARLIER_MESSAGES, Heard, Page, Place
 from bot.live.uploads import download, may_be_transcript
 from bot.slack import blocks as block_kit
 from bot.slack.api import RefusedError, SlackApi, next_cursor
@@ -28,7 +28,6 @@ from memory.capture.uploads import Attached, File
 from memory.diary.events import ChannelInfo, PersonInfo, Platform, Posted, WorkspaceInfo
 
 PAGE_SIZE = 200
-EARLIER_MESSAGES = 6
 CHANNEL_TYPES = "public_channel,private_channel"
 
 

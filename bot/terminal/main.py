@@ -10,6 +10,7 @@ import click
 SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
     "Start": {
         "demo": ("demo:demo", "See it work on a small example team."),
+        "setup": ("setting_up:setup", "Show how to set up the Slack or Discord bot."),
         "import": ("importing:import_", "Record exports and transcripts, and find their facts."),
     },
     "Ask": {

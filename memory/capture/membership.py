@@ -33,12 +33,9 @@ def stored_people(
     return {row.external_id: PersonInfo(*row) for row in connection.execute(query)}
 
 
-def person_id_of(connection: Connection, workspace_id: int, person: str) -> int | None:
-    return connection.scalar(select(people.c.id).filter_by(workspace_id=workspace_id, external_id=person))
-
-
 def channel_id_of(connection: Connection, workspace_id: int, channel: str) -> int | None:
-    return connection.scalar(select(channels.c.id).filter_by(workspace_id=workspace_id, external_id=channel))
+    named = select(channels.c.id).filter_by(workspace_id=workspace_id, external_id=channel)
+    return connection.scalars(named).one_or_none()
 
 
 def attended_channels(connection: Connection, workspace_id: int) -> dict[str, int]:
@@ -64,7 +61,9 @@ def distrust_exported_members(connection: Connection, workspace_id: int) -> None
 
 def remove_member(connection: Connection, workspace_id: int, channel: str, person: str) -> None:
     channel_id = channel_id_of(connection, workspace_id, channel)
-    person_id = person_id_of(connection, workspace_id, person)
+    person_id = connection.scalar(
+        select(people.c.id).filter_by(workspace_id=workspace_id, external_id=person)
+    )
     connection.execute(delete(memberships).filter_by(channel_id=channel_id, person_id=person_id))
 
 
@@ -81,7 +80,10 @@ class StandingCheck:
     def __init__(self, connection: Connection, workspace_id: int, standing: Standing) -> None:
         self._connection = connection
         self._workspace_id = workspace_id
-        self.person_id = person_id_of(connection, workspace_id, standing.person.external_id)
+        them = select(people.c.id).filter_by(
+            workspace_id=workspace_id, external_id=standing.person.external_id
+        )
+        self.person_id: int = connection.scalars(them).one()
         here = select(channels.c.id, channels.c.external_id, channels.c.visibility)
         rows = connection.execute(here.filter_by(workspace_id=workspace_id)).all()
         open_ones = {row.external_id for row in rows if row.visibility is Visibility.WORKSPACE}

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -131,10 +131,13 @@ class _ChannelRecorder:
             self._effects[Effect.NEW] += len(new)
 
     def _admits(self, post: Posted) -> bool:
-        if any(one.began_at <= post.said_at <= (one.ended_at or post.said_at) for one in self._pauses):
+        if self._was_paused(post.said_at) or self._was_paused(post.edited_at):
             return False
         cutoffs = (self._channel.purged_at, self._directory.person(post.author).forgotten_at)
         return self._is_recording and all(cutoff is None or post.said_at > cutoff for cutoff in cutoffs)
+
+    def _was_paused(self, at: datetime | None) -> bool:
+        return at is not None and any(one.began_at <= at <= (one.ended_at or at) for one in self._pauses)
 
     def _edit(self, row: AnyRow, post: Posted) -> Effect:
         if post.edited_at is None or (row.edited_at and post.edited_at <= row.edited_at):
@@ -143,6 +146,9 @@ class _ChannelRecorder:
         self._connection.execute(update(messages).where(this_message).values(edited_at=post.edited_at))
         if post.text == row.text:
             return Effect.UNCHANGED
+        if self._was_paused(post.edited_at):  # the old wording must go, and the new is off the record
+            erase_messages(self._connection, this_message, EventKind.DELETED)
+            return Effect.KEPT_OUT
         self._log(post.source_id, EventKind.EDITED, row.author_id, post)
         erase_wording(self._connection, [row.id], self._urgency)
         self._connection.execute(insert(message_texts), {"message_id": row.id, "text": post.text})

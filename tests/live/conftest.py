@@ -4,6 +4,7 @@ import pytest
 
 from bot.live.bots import start_bots
 from memory.db.columns import now
+from tests.support.discord_server import DiscordServer
 from tests.support.live import Diary
 from tests.support.slack_server import SlackServer
 
@@ -40,3 +41,18 @@ def running(memory, diary):
 def slack(slack_server, running):
     with running():
         yield slack_server
+
+
+@pytest.fixture
+def discord_server(monkeypatch):
+    with DiscordServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+    assert server.violations == []
+
+
+@pytest.fixture
+def discord(discord_server, running):
+    with running():
+        yield discord_server

@@ -100,7 +100,9 @@ def test_what_is_said_during_a_pause_never_comes_in(slack_server, running, diary
     with running():
         assert "Only an admin" in words_of(slack.command("UCY", "/lore pause"))
         assert not diary.count(pauses)
+        earlier = slack.say("UBO", "before the pause")
         slack.command("UANA", "/lore pause")
+        slack.edit(earlier, "off the record, in an edit")
         slack.say("UBO", "off the record, and heard")
         slack.team.write("UBO", "off the record, and missed")
         eventually(

@@ -1,0 +1,67 @@
+"""Reads a page of a Discord channel's or thread's history."""
+
+from datetime import timedelta
+
+import discord
+
+from bot.discord.access import ServerAccess
+from bot.discord.messages import emoji_name, heard_in, place_of
+from bot.discord.permissions import Channel, is_recorded
+from bot.live.platform import Page, Place, PlatformError
+from memory.capture.scans import Scan, ThreadSummary
+from memory.db.columns import now
+from memory.diary.events import Reacted
+
+PAGE_SIZE = 100
+# Who reacted takes a request for each emoji on each message, so old history goes without.
+REACTIONS_READ_FOR = timedelta(days=14)
+
+
+async def read_page(access: ServerAccess, scan: Scan) -> Page:
+    guild = await access.ready_guild()
+    channel, page = await access.find(int(scan.thread or scan.channel)), Page()
+    if channel is None and scan.thread:
+        return page
+    # Without the permission, Discord answers with an empty history and no error.
+    holder = guild.get_channel(channel.parent_id) if isinstance(channel, discord.Thread) else channel
+    if channel is None or not is_recorded(holder):
+        raise PlatformError("The bot needs View Channel and Read Message History here.")
+    if scan.cursor is None and not isinstance(channel, discord.Thread):
+        page.threads = await _public_threads(access, channel, scan)
+    if isinstance(channel, discord.ForumChannel):
+        return page
+    before = discord.Object(int(scan.cursor)) if scan.cursor else None
+    place = place_of(channel)
+    async for message in channel.history(limit=PAGE_SIZE, before=before):
+        page.returned[str(message.id)] = message.created_at
+        page.has_more = scan.floor is None or message.created_at > scan.floor
+        if heard := heard_in(message, place, guild):
+            page.heard += [*heard, *await _reactions(message, place)]
+    return page
+
+
+async def _public_threads(access: ServerAccess, channel: Channel, scan: Scan) -> list[ThreadSummary]:
+    if not isinstance(channel, discord.TextChannel | discord.ForumChannel):
+        return []
+    threads = [thread for thread in channel.threads if not thread.is_private()]
+    async for thread in channel.archived_threads(limit=None):
+        if scan.floor and thread.archive_timestamp < scan.floor:
+            break
+        threads.append(thread)
+    for thread in threads:
+        access.remember(thread)
+    latest = {thread: thread.last_message_id or thread.id for thread in threads}
+    return [
+        ThreadSummary(str(thread.id), thread.message_count, str(last), discord.utils.snowflake_time(last))
+        for thread, last in latest.items()
+    ]
+
+
+async def _reactions(message: discord.Message, place: Place) -> list[Reacted]:
+    if message.created_at < now() - REACTIONS_READ_FOR:
+        return []
+    return [
+        Reacted(place.channel, str(message.id), str(user.id), emoji_name(reaction.emoji), message.created_at)
+        for reaction in message.reactions
+        async for user in reaction.users(limit=PAGE_SIZE)
+    ]
