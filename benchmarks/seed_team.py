@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
 from zlib import crc32
@@ -22,7 +22,7 @@ from memory.facts.requests import Actor, ActorKind, CreateFact, LinkFacts, Reque
 from memory.facts.vocabulary import Quote, Relation
 from memory.index.embedder import Vectors
 from memory.index.embedding import embed_pending
-from training.corpus import Fact, Workspace, read_corpus
+from training.corpus import Workspace, read_corpus
 
 WORKSPACE = WorkspaceInfo(Platform.SLACK, "TBENCH", "Benchmark")
 MESSAGES_PER_FACT = 10
@@ -100,13 +100,16 @@ def record_seed(memory: Memory, seed: Seed) -> None:
             record(connection, WORKSPACE, seed.posts[start : start + 2000], Origin.EXPORT)
         connection.execute(update(windows).values(state=WindowState.DONE))
         ids = dict(connection.execute(select(messages.c.source_id, messages.c.id)).all())
+        times = {post.source_id: post.said_at for post in seed.posts}
         for team in seed.teams:
-            apply_requests(connection, Actor(ActorKind.MODEL, name="labels"), list(_requests(team, ids)))
+            apply_requests(
+                connection, Actor(ActorKind.MODEL, name="labels"), list(_requests(team, ids, times))
+            )
     while embed_pending(memory):
         pass
 
 
-def _requests(team: Workspace, ids: dict[str, int]) -> Iterator[Request]:
+def _requests(team: Workspace, ids: dict[str, int], times: dict[str, datetime]) -> Iterator[Request]:
     whole = [fact for fact in team.facts.values() if f"{team.name}/{max(fact.states + fact.supports)}" in ids]
     in_chains = {id_ for fact in whole if fact.replaces for id_ in (fact.id, fact.replaces)}
     kept = sorted(whole, key=lambda fact: fact.id not in in_chains)[
@@ -119,10 +122,7 @@ def _requests(team: Workspace, ids: dict[str, int]) -> Iterator[Request]:
         quotes = tuple(Quote(ids[f"{team.name}/{m.id}"], m.text) for m in cited if m.channel == channel)
         mentions = find_mentions(fact.statement)
         yield CreateFact(fact.statement, fact.kind, quotes, alias=aliases[fact.id], mentions=mentions)
+    said_at = {fact.id: times[f"{team.name}/{fact.states[0]}"] for fact in kept}
     for fact in kept:
-        if fact.replaces in aliases and _said_at(team, fact) > _said_at(team, team.facts[fact.replaces]):
+        if fact.replaces in aliases and said_at[fact.id] > said_at[fact.replaces]:
             yield LinkFacts(aliases[fact.id], Relation.REPLACES, aliases[fact.replaces])
-
-
-def _said_at(team: Workspace, fact: Fact) -> float:
-    return team.messages[fact.states[0]].said_at.timestamp()

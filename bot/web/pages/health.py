@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 
 from bot.commands.wording import counted
 from bot.web.visit import Done, View, Visit
+from memory.capture.scans import gaps
 from memory.db.columns import among, now
 from memory.diary.reads import count_outcomes
 from memory.diary.tables import WindowState, windows
@@ -32,6 +33,7 @@ def page(visit: Visit) -> View:
             failures=connection.execute(
                 failures.group_by(windows.c.error).order_by(func.count().desc()).limit(SHOWN_ERRORS)
             ).all(),
+            gaps=gaps(connection, viewer)[:SHOWN_ERRORS],
             llm=llm if is_admin else None,
             spent={"Today": total_usage(connection, day=now().date()), "In all": total_usage(connection)},
             exhausted=budget_refusal(connection, llm),
