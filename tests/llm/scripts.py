@@ -9,7 +9,7 @@ from memory.access.tables import channels
 
 
 def is_extract(request):
-    return request.content.startswith("Channel:")
+    return '"facts":[' in request.instructions
 
 
 def number_of(request, words):

@@ -81,7 +81,7 @@ class Learner:
         self.rewrite = rewrite
         self.is_overfit = learns_only_what_it_saw
         self.reader = Reader()
-        self.searched = set()
+        self.asked, self.searched = set(), set()
         self.crates = [f"crate {n} is in the loft" for n in range(10, 19)]
         for crate in self.crates:
             self.reader.finds(crate)
@@ -92,7 +92,7 @@ class Learner:
             return f"```\n{self.rewrite}\n```"
         if not is_extract(request):
             return {"links": []}
-        self.asked = {*getattr(self, "asked", ()), request.content}
+        self.asked.add(request.content)
         knows = BETTER in request.instructions and (not self.is_overfit or request.content in self.searched)
         return self.reader(request) if knows else {"facts": []}
 

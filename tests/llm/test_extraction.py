@@ -248,6 +248,13 @@ def test_windows_share_a_request_but_channels_never_do(reader, model, team):
     assert seen == [(0, 10), (10, 0)]
 
 
+def test_a_window_that_yields_no_fact_is_still_found(reader, team, cli):
+    post = team.say("bo", "the loft smells of paraffin")
+    team.settle()
+    assert outcomes(team)[Outcome.NO_FACT] == 1
+    assert post.source_id in cli("ask", "what does the loft smell of?", "--json").stdout
+
+
 def test_noise_costs_no_call_and_bots_are_not_shown(reader, model, team):
     team.say("bo", "good morning everyone")
     team.settle()
