@@ -17,12 +17,16 @@ from memory.llm.ledger import Usage, budget_refusal, total_usage
 
 
 def spending(caller: Caller) -> Reply | None:
-    """It covers every channel, so it is for the operator and the workspace's admins alone."""
-    llm, viewer = caller.memory.llm, caller.viewer
-    is_admin = people.c.is_admin | people.c.external_id.in_(caller.memory.settings.admins)
+    llm = caller.memory.llm
     with caller.memory.store.read() as connection:
-        admin = select(people.c.id).where(people.c.id == viewer.person_id, people.c.is_active, is_admin)
-        return _ledger(connection, llm) if llm and (viewer.is_operator or connection.scalar(admin)) else None
+        return _ledger(connection, llm) if llm and sees_spending(connection, caller) else None
+
+
+def sees_spending(connection: Connection, caller: Caller) -> bool:
+    """It covers every channel, so it is for the operator and the workspace's admins alone."""
+    is_admin = people.c.is_admin | people.c.external_id.in_(caller.memory.settings.admins)
+    admin = select(people.c.id).where(people.c.id == caller.viewer.person_id, people.c.is_active, is_admin)
+    return caller.viewer.is_operator or bool(connection.scalar(admin))
 
 
 def _ledger(connection: Connection, llm: Llm) -> Reply:

@@ -8,7 +8,7 @@ from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from bot.web.endpoints import run_action, show_page, take_form
+from bot.web.endpoints import FormHandler, run_action, show_page, take_form
 from bot.web.guard import Guard
 from bot.web.live import keep_current
 from bot.web.pages import ask, changes, desk, drafts, entities, fact, facts, graph, health, review, timeline
@@ -58,7 +58,7 @@ ACTIONS: dict[str, Action] = {
 
 
 def create_app(memory: Memory) -> ASGIApp:
-    forms = {
+    forms: dict[str, FormHandler] = {
         "/sign-in": lambda request, form: sign_in(memory, request, form.get("link", "")),
         "/sign-out": lambda request, _form: sign_out(memory, request),
         **{path: partial(run_action, memory, action) for path, action in ACTIONS.items()},

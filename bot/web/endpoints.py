@@ -30,6 +30,7 @@ STATUSES: dict[type[Exception], int] = {
 }
 
 Fields = Mapping[str, str]
+FormHandler = Callable[[Request, Fields], Response]
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ def run_action(memory: Memory, action: Action, request: Request, form: Fields) -
     return StreamingResponse(lines, media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"})
 
 
-async def take_form(handle: Callable[[Request, Fields], Response], request: Request) -> Response:
+async def take_form(handle: FormHandler, request: Request) -> Response:
     try:
         return await run_in_threadpool(handle, request, await _form_of(request))
     except Exception as error:

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
+from bot.commands.spending import sees_spending
 from bot.commands.wording import counted
 from bot.web.visit import Done, View, Visit
 from memory.capture.scans import gaps
@@ -22,7 +23,6 @@ def page(visit: Visit) -> View:
     readable = viewer.reads(windows.c.channel_id + 0)  # "+ 0": go by the few windows in that state
     failures = select(windows.c.error, func.count()).where(windows.c.state == WindowState.FAILED, readable)
     due = select(func.min(windows.c.ready_at)).where(windows.c.state == WindowState.PENDING, readable)
-    is_admin = viewer.is_operator or bool(viewer.managed_ids)
     with visit.memory.store.read() as connection:
         due_since = connection.scalar(due) or now()
         return View(
@@ -34,7 +34,7 @@ def page(visit: Visit) -> View:
                 failures.group_by(windows.c.error).order_by(func.count().desc()).limit(SHOWN_ERRORS)
             ).all(),
             gaps=gaps(connection, viewer)[:SHOWN_ERRORS],
-            llm=llm if is_admin else None,
+            llm=llm if sees_spending(connection, visit.caller) else None,
             spent={"Today": total_usage(connection, day=now().date()), "In all": total_usage(connection)},
             exhausted=budget_refusal(connection, llm),
         )
