@@ -8,6 +8,7 @@ import logging
 import sys
 import threading
 import traceback
+import warnings
 from pathlib import Path
 from types import TracebackType
 
@@ -31,9 +32,13 @@ def start_logging(settings: LogSettings) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for name in OUR_LOGGERS:
         logging.getLogger(name).setLevel(settings.level.upper())
-    logging.captureWarnings(True)
+    warnings.showwarning = _log_warning
     sys.excepthook = _log_crash
     threading.excepthook = lambda crash: _log_crash(crash.exc_type, crash.exc_value, crash.exc_traceback)
+
+
+def _log_warning(_text: object, category: type[Warning], file: str, line: int, *_rest: object) -> None:
+    logger.debug("%s at %s:%d.", category.__name__, file, line)
 
 
 def _log_crash(_type: object, error: BaseException | None, _traceback: TracebackType | None) -> None:

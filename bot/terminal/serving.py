@@ -4,10 +4,11 @@ import logging
 import signal
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import click
 from prometheus_client.registry import Collector
+from sqlalchemy.exc import SQLAlchemyError
 
 from bot.live.bots import start_bots
 from bot.service.health import serving_health, store_answers
@@ -16,12 +17,15 @@ from bot.service.metrics import JobsCollector, StoreCollector
 from bot.terminal.options import caller_for, open_memory
 from bot.web.server import start_panel
 from config.service import HealthSettings, LogSettings
+from memory.backup.restore import count_restores
 from memory.bootstrap import Memory
 from memory.errors import ModelError
 from memory.llm.provider import load_litellm
 from memory.recall.funnel import recall
 from memory.recall.question import Question
 from workers.runner import Runner
+
+SECONDS_BETWEEN_LOOKS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -47,15 +51,28 @@ def serve() -> None:
         if runner:
             parts.enter_context(runner.running())
         parts.enter_context(start_panel(memory))
-        bots = parts.enter_context(start_bots(memory))
-        checks |= bots.probes
-        if not bots:
-            logger.warning("No bot is set up, so no chat is recorded. See `teamlore setup`.")
-        _warm_up(memory)
-        ready.set()
-        logger.info("Ready. The background work is done %s.", "here" if runner else "by `teamlore worker`")
-        stop.wait()
-        logger.info("Stopping.")
+        logger.info("The panel is at %s.", memory.settings.panel.origin)
+        # After a restore the bots start again, and so fetch whatever was said since the backup.
+        while not stop.is_set():
+            restores = count_restores(memory.store)
+            with start_bots(memory) as bots:
+                checks |= bots.probes
+                if not bots:
+                    logger.warning("No bot is set up, so no chat is recorded. See `teamlore setup`.")
+                _warm_up(memory)
+                ready.set()
+                logger.info("Ready. Facts are found %s.", "here" if runner else "by `teamlore worker`")
+                _wait_for_restore(memory, restores, stop)
+                logger.info(
+                    "Stopping." if stop.is_set() else "A backup was restored. Starting the bots again."
+                )
+
+
+def _wait_for_restore(memory: Memory, restores: int, stop: threading.Event) -> None:
+    while not stop.wait(SECONDS_BETWEEN_LOOKS):
+        with suppress(SQLAlchemyError):  # an outage, which the health check reports
+            if count_restores(memory.store) != restores:
+                return
 
 
 def _stop_signal() -> threading.Event:

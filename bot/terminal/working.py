@@ -19,8 +19,8 @@ logger = logging.getLogger(__name__)
 @click.command()
 def worker() -> None:
     """Start as many as you like, on any machine that reaches the database and Redis."""
-    start_logging(LogSettings())
     app, pulse = build_app(Settings()), Pulse()
+    start_logging(LogSettings())
     memory = open_memory()
     runner = Runner(memory, has_timers=False)
     checks = {"store": lambda: store_answers(memory.store), "wake_ups": pulse.is_recent}
@@ -33,8 +33,8 @@ def worker() -> None:
 @click.command()
 def beat() -> None:
     """One is enough, and a second does no harm."""
-    start_logging(LogSettings())
     app, pulse = build_app(Settings()), Pulse()
+    start_logging(LogSettings())
     with serving_health(HealthSettings(), {"wake_ups": pulse.is_recent}, []):
         logger.info("Waking the workers.")
         run_beat(app, pulse.note)

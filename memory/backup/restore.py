@@ -6,10 +6,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import URL, Connection, create_engine, func, inspect, select, update
+from sqlalchemy import URL, Connection, create_engine, func, insert, inspect, select, update
 from sqlalchemy.exc import DatabaseError
 
 from memory.backup.privacy import PrivacyChoices
+from memory.backup.tables import restores
 from memory.bootstrap import Memory
 from memory.db.columns import now
 from memory.db.copying import ROWS_PER_BATCH, copy_rows, copy_tables, empty, lasting_tables
@@ -59,8 +60,14 @@ def restore_backup(store: Store, backup: Store) -> list[str]:
             # They have most likely been sent since.
             target.execute(update(outbox).where(outbox.c.taken_at.is_(None)).values(taken_at=now()))
             choices.apply(target)
+            target.execute(insert(restores).values(at=now()))
             note_erasure(target)
     return faults
+
+
+def count_restores(store: Store) -> int:
+    with store.read() as connection:
+        return connection.scalar(select(func.count()).select_from(restores)) or 0
 
 
 def _is_intact_store(url: URL) -> bool:

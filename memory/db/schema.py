@@ -2,6 +2,7 @@
 
 import memory.access.passes
 import memory.access.tables
+import memory.backup.tables
 import memory.briefs.tables
 import memory.capture.tables
 import memory.diary.tables

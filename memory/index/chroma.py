@@ -3,6 +3,8 @@
 import logging
 import time
 import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, select, update
@@ -22,6 +24,14 @@ logger = logging.getLogger(__name__)
 _entry = index_entries.c
 
 
+@dataclass(frozen=True, slots=True)
+class Neighbours:
+    """Keys from any channel, which the caller must screen and score."""
+
+    nearest: Sequence[int]
+    lacking: Sequence[int]  # changed since Chroma last heard, so they may be nearer still
+
+
 class ChromaIndex:
     def __init__(self, store: Store, url: str, embedder: str) -> None:
         self.client = ChromaClient(url)
@@ -29,11 +39,8 @@ class ChromaIndex:
         self._embedder = embedder
         self._avoided_until = 0.0
 
-    def nearest(self, connection: Connection, vector: Vectors, count: int) -> list[int] | None:
-        """Keys to score, unscreened: about the `count` nearest, then all those that Chroma lacks.
-
-        None when Chroma is down or far behind.
-        """
+    def nearest(self, connection: Connection, vector: Vectors, count: int) -> Neighbours | None:
+        """None when Chroma is down or far behind."""
         mirror = self._mirror(connection)
         if mirror is None or time.monotonic() < self._avoided_until:
             return None
@@ -42,7 +49,7 @@ class ChromaIndex:
         if len(lacking) > MAX_LAG:
             return None
         try:
-            return [*self.client.query(mirror.collection_id, vector, count), *lacking]
+            return Neighbours(self.client.query(mirror.collection_id, vector, count), lacking)
         except ChromaError as error:
             logger.warning("%s Scoring exactly instead.", error)
             self._avoided_until = time.monotonic() + SECONDS_AVOIDED_AFTER_FAILURE

@@ -1,5 +1,6 @@
 """Screen: the rows that the viewer may read and the conditions admit. Rank sees nothing else."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -22,8 +23,11 @@ class Scope:
     mask: Mask
     rows: Rows
     bm25: Bm25
+    shortlist: Callable[["Scope", Vectors, int], Rows | None] | None = None  # spares scoring every row
 
     def nearest(self, vector: Vectors, count: int) -> Rows:
+        if self.shortlist and (rows := self.shortlist(self, vector, count)) is not None:
+            return rows[best(self.index.cosines(vector, rows), count)]
         if len(self.rows) < NARROW_SHARE * self.index.size:
             return self.rows[best(self.index.cosines(vector, self.rows), count)]
         return self.rows[best(self.index.cosines(vector)[self.rows], count)]

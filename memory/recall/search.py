@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -13,6 +14,7 @@ from memory.recall.question import Question
 from memory.recall.recode import Conditions, Recoded, find_conditions, recode, with_aliases
 from memory.recall.screen import Scope, screen
 from memory.recall.search_terms import SearchTerm, search_terms
+from memory.recall.shortlist import chroma_shortlist
 from memory.recall.stopwatch import Stopwatch
 
 
@@ -52,6 +54,7 @@ def open_search(memory: Memory, viewer: Viewer, question: Question, watch: Stopw
             if index.version != version:
                 scope = screen(index, conditions, question.as_of)
                 terms = search_terms(recoded, scope)
+            scope = replace(scope, shortlist=partial(chroma_shortlist, memory, connection))
             facts = screen(fact_index, conditions, question.as_of)
             watch.lap("Screen", len(scope.rows) + len(facts.rows))
             yield Search(connection, question, conditions, Probe(recoded, terms, vectors), scope, facts)

@@ -8,6 +8,9 @@ from memory.index import chroma as chroma_module
 from memory.index.chroma_client import ChromaDamagedError, ChromaDownError
 from memory.index.embedding import embed_pending
 from memory.index.tables import chroma_mirror
+from memory.recall import matching
+from memory.recall.funnel import recall
+from memory.recall.question import Question
 from tests.support.servers import Chroma
 
 TEXTS = ["The invoices are stored in Frankfurt", "Lunch is at noon today", "Our logo is a green heron"]
@@ -23,6 +26,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def database(server, monkeypatch, home):
     monkeypatch.setenv("TEAMLORE_CHROMA_URL", server.url)
+    monkeypatch.setenv("TEAMLORE_CHROMA_MIN_ROWS", "3")
 
 
 @pytest.fixture
@@ -39,7 +43,8 @@ def mirror(memory):
 
 def nearest(memory, text, count=1):
     with memory.store.read() as connection:
-        return memory.chroma.nearest(connection, memory.embed([text])[0], count)
+        found = memory.chroma.nearest(connection, memory.embed([text])[0], count)
+    return found and [*found.nearest, *found.lacking]
 
 
 def collection(team):
@@ -95,3 +100,59 @@ def test_lost_vectors_are_noticed_and_the_old_collection_is_dropped(team, posts)
     assert chroma.client.count(collection(team)) == 3
     with pytest.raises(ChromaDamagedError):
         chroma.client.count(before)
+
+
+@pytest.fixture
+def ask(team, posts, monkeypatch):
+    """Gives the hits, and how many questions have reached Chroma so far."""
+    client, queries = team.memory.chroma.client, []
+    real = client.query
+    monkeypatch.setattr(client, "query", lambda *asked: [queries.append(asked), real(*asked)][1])
+    monkeypatch.setattr(matching, "SHORTLIST", 1)
+
+    def ask(person="cy", channel=None):
+        viewer = team.viewer(person)
+        viewer = viewer.within(frozenset({team.channel_id(channel)})) if channel else viewer
+        hits = recall(team.memory, viewer, Question("which bird is on the brand?")).hits
+        return [hit.message.text for hit in hits], len(queries)
+
+    return ask
+
+
+def test_recall_asks_chroma_about_wide_scopes_only(team, ask):
+    team.say("bo", "Refunds take a week", "support")
+    mirror(team.memory)
+    assert ask(channel="support") == (["Refunds take a week"], 0)
+    hits, queries = ask()
+    assert TEXTS[2] in hits
+    assert queries == 1
+
+
+def test_recall_finds_what_chroma_has_yet_to_get(team, ask):
+    team.later(days=1)
+    team.say("bo", "An owl is our mascot and emblem", "support")
+    team.say("bo", "A parrot, our company's feathered trademark", "support")
+    embed_pending(team.memory)
+    hits, queries = ask()
+    assert any("owl" in hit or "parrot" in hit for hit in hits)
+    assert queries == 1
+
+
+def test_hidden_neighbours_neither_show_nor_crowd_out_the_rest(team, ask):
+    for number in range(8):
+        team.say("bo", f"Which bird is on the brand, take {number}", "leads")
+    team.say("bo", "Refunds take a week", "support")
+    mirror(team.memory)
+    hits, queries = ask()
+    assert TEXTS[2] in hits
+    assert not any("brand" in hit for hit in hits)
+    assert queries == 1
+
+
+def test_recall_carries_on_without_chroma(ask, server):
+    server.kill()
+    try:
+        assert TEXTS[2] in ask()[0]
+        assert ask()[1] == 1
+    finally:
+        server.start()

@@ -1,0 +1,79 @@
+"""Sends events through the full stack in rounds. Each has its faults, and then the stack must recover."""
+
+import time
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field
+from random import Random
+
+from tests.soak.checks import find_problems, unfinished
+from tests.soak.faults import Faults
+from tests.soak.traffic import UnrulySlack, find_decisions
+from tests.support.model_server import ModelServer
+from tests.support.stack import Stack
+
+EVENTS_PER_BURST = 20
+SECONDS_BETWEEN_REDELIVERIES = 5
+GIVE_UP_SECONDS = 300
+SETTINGS = {"TEAMLORE_QUIET_SECONDS": "1", "TEAMLORE_LLM_TIMEOUT_SECONDS": "3"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    events: int = 20_000
+    faults: int = 120
+    rounds: int = 10
+    events_per_second: float = 50
+    seed: int = 1
+
+
+@dataclass
+class Outcome:
+    events: Counter
+    faults: Counter
+    recoveries: list = field(default_factory=list)  # seconds from each round's end until nothing was left
+    problems: list = field(default_factory=list)
+
+
+def soak(plan, folder, report=print):
+    slack, model = UnrulySlack(Random(plan.seed)), ModelServer()
+    model.default = find_decisions
+    with slack, closing(model), Stack(folder, slack.environment | model.environment | SETTINGS) as stack:
+        stack.wait_until_healthy()
+        faults = Faults(stack, slack, model, Random(plan.seed))
+        outcome, planned = Outcome(slack.sent, faults.caused), faults.plan(plan.faults)
+        size = -(-plan.faults // plan.rounds)
+        for number in range(plan.rounds):
+            _run_round(slack, faults, plan, planned[number * size : (number + 1) * size])
+            seconds, waits = _recover(stack, slack, faults)
+            outcome.recoveries.append(seconds)
+            report(f"Round {number + 1}: recovered in {seconds:.0f} s ({waits})")
+            if seconds >= GIVE_UP_SECONDS:
+                outcome.problems.append(f"never recovered: {unfinished(stack, slack)}")
+                break
+        outcome.problems += find_problems(stack, slack)
+    return outcome
+
+
+def _run_round(slack, faults, plan, kinds):
+    bursts = plan.events // plan.rounds // EVENTS_PER_BURST
+    for burst in range(bursts):
+        slack.act(EVENTS_PER_BURST)
+        time.sleep(EVENTS_PER_BURST / plan.events_per_second / 2)
+        for kind in kinds[burst * len(kinds) // bursts : (burst + 1) * len(kinds) // bursts]:
+            faults.cause(kind)
+        time.sleep(EVENTS_PER_BURST / plan.events_per_second / 2)
+        faults.supervise()
+
+
+def _recover(stack, slack, faults):
+    """Returns how long it took, and until when each thing was waited for."""
+    started, redelivered_at, waits = time.monotonic(), 0, {}
+    while (waiting_for := unfinished(stack, slack)) and time.monotonic() - started < GIVE_UP_SECONDS:
+        faults.supervise()
+        if slack.is_connected and time.monotonic() - redelivered_at > SECONDS_BETWEEN_REDELIVERIES:
+            slack.redeliver()
+            redelivered_at = time.monotonic()
+        time.sleep(0.5)
+        waits[waiting_for] = time.monotonic() - started
+    return time.monotonic() - started, ", ".join(f"{what} until {at:.0f}" for what, at in waits.items())

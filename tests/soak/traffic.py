@@ -1,0 +1,106 @@
+"""A busy Slack that repeats, reorders and loses events, and a model whose right answers are known."""
+
+import re
+from collections import Counter
+
+from tests.support.slack_server import SlackServer
+from tests.support.slack_workspace import BOT, Workspace
+
+PEOPLE = ("UANA", "UBO", "UCY")
+CHANNEL_COUNT = 12
+DECISION = re.compile(r"We decided that the zq\d+x service gets its own queue")
+MARKER = re.compile(rb"zq\d+x")  # every wording has its own, by which it is looked for later
+
+
+class ForgetfulWorkspace(Workspace):
+    """Half the channels show no history, so no catch-up can cover for an event lost after its ack."""
+
+    def __init__(self, team_id):
+        super().__init__(team_id)
+        self.busy = [f"CBUSY{number}" for number in range(CHANNEL_COUNT)]
+        self.without_history = set(self.busy[::2])
+        for channel in self.busy:
+            self.add_channel(channel, channel.lower(), {*PEOPLE, BOT})
+
+    def _between(self, asked):
+        return [] if asked["channel"] in self.without_history else super()._between(asked)
+
+
+class UnrulySlack(SlackServer):
+    def __init__(self, random):
+        super().__init__()
+        self.team = self.teams["T1"] = ForgetfulWorkspace("T1")
+        self.sent = Counter()
+        self.erased_markers = set()
+        self._random, self._outgoing, self._recent, self._wordings = random, [], [], 0
+
+    def send(self, kind, payload, *, wait=True):
+        self._outgoing.append(self.envelope(kind, payload))
+
+    def act(self, count):
+        """Sends this many new events, out of order."""
+        for _ in range(count):
+            self._act()
+        batch, self._outgoing = self._outgoing, []
+        self._random.shuffle(batch)
+        self._recent = [*self._recent, *batch][-200:]
+        self.loop.run(self.deliver(batch if self.is_connected else []))
+        if not self.is_connected:
+            self._give_up_on_some(batch)
+
+    def repeat_old_events(self):
+        repeats = self._random.sample(self._recent, min(len(self._recent), 50))
+        self.loop.run(self.deliver([self.envelope(old["type"], old["payload"]) for old in repeats]))
+
+    def history(self):
+        """What the diary should hold in the end: text by channel and timestamp."""
+        messages = self.team.messages
+        return {(c, ts): message["text"] for c in self.team.busy for ts, message in messages[c].items()}
+
+    def _act(self):
+        random = self._random
+        channel, person = random.choice(self.team.busy), random.choice(PEOPLE)
+        messages = self.team.messages[channel]
+        kinds = {"post": 82, "reply": 6, "react": 5, "edit": 4, "delete": 3}
+        kind = random.choices(list(kinds), list(kinds.values()))[0] if messages else "post"
+        target = messages[random.choice(list(messages)[-60:])] if messages else None
+        if kind == "delete" and target.get("thread_ts") == target["ts"]:
+            kind = "edit"  # Slack keeps a deleted thread's first message, as a placeholder
+        if kind in ("edit", "delete"):
+            self.erased_markers.update(MARKER.findall(target["text"].encode()))
+        self.sent[kind] += 1
+        match kind:
+            case "post":
+                self.say(person, self._wording(), channel)
+            case "reply":
+                self.say(person, self._wording(), channel, thread_ts=target.get("thread_ts", target["ts"]))
+            case "react":
+                self.react(person, target["ts"], channel=channel)
+            case "edit":
+                self.edit(target["ts"], self._wording(), channel)
+            case "delete":
+                self.delete(target["ts"], channel)
+
+    def _wording(self):
+        self._wordings += 1
+        if self._random.random() < 0.03:
+            return f"We decided that the zq{self._wordings}x service gets its own queue"
+        return f"Still looking at the build of zq{self._wordings}x"
+
+    def _give_up_on_some(self, batch):
+        """Slack does not retry for ever. What it drops, only a catch-up can find."""
+        for envelope in batch:
+            event = envelope["payload"]["event"]
+            is_post = event["type"] == "message" and "subtype" not in event
+            if is_post and event["channel"] not in self.team.without_history and self._random.random() < 0.5:
+                del self.unacked[envelope["envelope_id"]]
+                self.sent["left to catch-up"] += 1
+
+
+def find_decisions(request):
+    lines = re.findall(rf"^(\d+) (?!\(earlier\)).*?({DECISION.pattern})", request.content, re.MULTILINE)
+    found = [
+        {"evidence": [{"line": int(number), "quote": text}], "kind": "decision", "statement": text}
+        for number, text in lines
+    ]
+    return {"facts": found} if request.content.startswith("Channel:") else {"links": []}
