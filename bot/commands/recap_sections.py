@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from bot.commands.reply import Block, Shape, Span, block, code, quiet, strong, warning
-from bot.commands.wording import counted, day, marks_of, shorten, source_of
+from bot.commands.wording import counted, day, marks_of, place_of, shorten, source_of
 from memory.access.viewer import Viewer
 from memory.briefs.concerns import Concern, Reason, Why
 from memory.briefs.recap import Gaps, Recap
@@ -52,7 +52,11 @@ def summary_blocks(points: list[Point], recap: Recap, viewer: Viewer) -> list[Bl
 
 
 def reason_of(reason: Reason) -> str:
-    basis = f" ({reason.basis.label})" if reason.basis else ""
+    basis = link = ""
+    if isinstance(reason.basis, Fact):
+        basis, link = f" ({reason.basis.label})", reason.basis.statement
+    elif reason.basis:
+        basis, link = f" ({reason.basis.author}, {place_of(reason.basis)})", reason.basis.text
     match reason.why:
         case Why.ASSIGNED:
             return "Yours to do"
@@ -61,8 +65,7 @@ def reason_of(reason: Reason) -> str:
         case Why.OWNED:
             return f"You own {reason.subject}{basis}"
         case Why.NEARBY:
-            link = shorten(reason.basis.statement, ASIDE_CHARS).rstrip(".。") if reason.basis else ""
-            return f"You own {reason.subject}, and “{link}”{basis}"
+            return f"You own {reason.subject}, and “{shorten(link, ASIDE_CHARS)}”{basis}"
         case Why.NAMED:
             return "You were named"
         case Why.FOLLOWED:

@@ -3,26 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-from sqlalchemy import Connection, select
-
 from memory.access.viewer import Viewer
 from memory.bootstrap import Memory
 from memory.briefs.ownership import Stake, stakes_in
 from memory.briefs.phrases import subjects_of
-from memory.briefs.search import Query, facts_near
+from memory.briefs.search import Query, facts_near, remarks_with
 from memory.briefs.todo import is_open
-from memory.db.columns import among
-from memory.diary.reads import Message, get_messages
+from memory.diary.reads import Message
+from memory.entities.names import name_key
 from memory.entities.reads import Entities
 from memory.errors import BadInputError
 from memory.facts.reads import Fact
-from memory.facts.tables import fact_source_links
-from memory.facts.vocabulary import Kind, Role, Status
-from memory.index.terms import hash_stems, stems_of
+from memory.facts.vocabulary import Kind, Status
+from memory.index.terms import stems_of
 
 MAX_TOPIC_CHARS = 200
-MESSAGES_READ = 300
 ALIKE = 0.6
 ALIKE_GIVEN_SHARED_WORD = 0.5
 
@@ -57,15 +52,17 @@ def map_capability(memory: Memory, viewer: Viewer, topic: str) -> Capability:
             for one in facts_near(connection, memory.fact_index, viewer, Query(wanted, vector))
             if one.fact.status is Status.ACTIVE and _is_about(one.fact.statement, one.likeness, spellings)
         ]
-        said = _messages_with(connection, memory, viewer, spellings)
-    sources: list[Fact | Message] = [*found, *said]
+        said = remarks_with(connection, memory.message_index, viewer, spellings)
+    cited = {item.message.id for fact in found for item in fact.evidence[:1]}
+    sources: list[Fact | Message] = [*found, *(message for message in said if message.id not in cited)]
     capability = Capability(
         [Credit(c.fields["owner"], None) for c in cards if c.fields.get("owner")], [], [], []
     )
     credited = set()
     for source in sorted(sources, key=lambda one: one.said_at, reverse=True):
         for place, holder in _credits(capability, source, wanted):
-            place.append(Credit(holder, source))
+            if all(name_key(holder) != name_key(known.holder) for known in place):
+                place.append(Credit(holder, source))
             credited.add(id(source))
     capability.known.extend(fact for fact in found if id(fact) not in credited)
     return capability
@@ -94,21 +91,3 @@ def _concerns(stake: Stake, wanted: set[str]) -> bool:
     return stake.subject.lower() in ("it", "that", "this", "one") or bool(
         wanted & set(stems_of(stake.subject))
     )
-
-
-def _messages_with(
-    connection: Connection, memory: Memory, viewer: Viewer, spellings: list[set[str]]
-) -> list[Message]:
-    """What people built comes up in passing, and seldom becomes a fact. Where it does, the fact decides."""
-    ids: set[int] = set()
-    with memory.message_index.current(connection) as index:
-        for spelling in spellings:
-            rows = np.flatnonzero(index.within(viewer.channel_ids))
-            for term in hash_stems(spelling).tolist():
-                rows = np.intersect1d(rows, index.postings.rows_with(term))
-            ids.update(index.ids[rows[np.argsort(index.times[rows])[-MESSAGES_READ:]]].tolist())
-    cited = select(fact_source_links.c.message_id).where(
-        among(fact_source_links.c.message_id, ids), fact_source_links.c.role != Role.SUPPORTS
-    )
-    said = get_messages(connection, viewer, ids - set(connection.scalars(cited)))
-    return [message for message in said.values() if not message.is_automatic]

@@ -1,5 +1,6 @@
 """The absent attendee: works out which news touches someone, and why."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,7 +12,8 @@ from memory.bootstrap import Memory
 from memory.briefs.follows import followed_by
 from memory.briefs.identity import Identity, identity_of
 from memory.briefs.ownership import stakes_in
-from memory.briefs.phrases import phrases_of, subjects_of
+from memory.briefs.phrases import phrases_of, sentences_of, subjects_of
+from memory.briefs.search import remarks_with
 from memory.db.columns import among
 from memory.diary.reads import Message
 from memory.entities.about import facts_about
@@ -26,6 +28,12 @@ from memory.index.terms import stems_of
 OWN_FACTS_READ = 200
 MAX_OWNED = 8
 MAX_MESSAGES = 20
+
+_RELIES_ON = re.compile(
+    r"^(?P<user>.+?)(?:\b(?:reads|uses|calls|queries|needs|writes to|(?:depends|relies|runs) on)\b"
+    r"|读取|依赖|调用)(?P<used>[^?？,，]+)(?:[,，][^?？]*)?$",
+    re.IGNORECASE,
+)
 
 
 class Why(StrEnum):
@@ -43,7 +51,7 @@ class Why(StrEnum):
 class Reason:
     why: Why
     subject: str = ""
-    basis: Fact | None = None  # the earlier fact that makes the connection
+    basis: Fact | Message | None = None  # what makes the connection
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +75,7 @@ class Interests:
         self._interests = []
         for subject, basis in list(_owned(connection, viewer, entities, self._me).items())[:MAX_OWNED]:
             self._interests.append(_interest(subject, Reason(Why.OWNED, subject, basis)))
-            for fact in facts_about(connection, memory.fact_index, viewer, entities, subject):
-                self._interests += _nearby(subject, fact) if fact.status is Status.ACTIVE else []
+            self._interests += _dependencies(connection, memory, viewer, entities, subject)
         self._topics = [
             _interest(spelling, Reason(Why.FOLLOWED, topic))
             for topic in followed_by(connection, person_id).values()
@@ -99,9 +106,10 @@ class Interests:
         text = " ".join([fact.statement, *(item.quote for item in fact.evidence[:1])])
         if self._me.is_named_in(text):
             yield Reason(Why.NAMED)
-        for reason in _touched([*self._interests, *self._topics], text):
-            if not (reason.basis and reason.basis.id == fact.id):
-                yield reason
+        itself = [fact, *(item.message for item in fact.evidence)]
+        yield from (
+            one for one in _touched([*self._interests, *self._topics], text) if one.basis not in itself
+        )
 
     def _in_messages(self, said: Sequence[Message], covered: set[str]) -> list[Concern]:
         """The newest first. A subject that no fact touched gets its latest message."""
@@ -151,11 +159,17 @@ def _owned(
     return {one.name: None for one in carded if me.is_named_in(one.fields.get("owner", ""))} | owned
 
 
-def _nearby(subject: str, fact: Fact) -> list[_Interest]:
+def _dependencies(
+    connection: Connection, memory: Memory, viewer: Viewer, entities: Entities, subject: str
+) -> Iterator[_Interest]:
     """From "billing reads the orders table": the orders table. One shared word would be chance."""
-    own = subjects_of(subject)
-    return [
-        _interest(phrase.text, Reason(Why.NEARBY, subject, fact))
-        for phrase in phrases_of(fact.statement)
-        if len(phrase.stems) == 2 and own.isdisjoint(phrase.stems)
-    ]
+    own = subjects_of(subject) or set(stems_of(subject))
+    known = facts_about(connection, memory.fact_index, viewer, entities, subject)
+    links: list[tuple[Fact | Message, str]] = [(f, f.statement) for f in known if f.status is Status.ACTIVE]
+    for message in remarks_with(connection, memory.message_index, viewer, [own] if own else []):
+        clauses = (_RELIES_ON.search(sentence) for sentence in sentences_of(message.text))
+        links += [(message, m["used"]) for m in clauses if m and own <= set(stems_of(m["user"]))]
+    for basis, text in links:
+        for phrase in phrases_of(text):
+            if len(phrase.stems) == 2 and own.isdisjoint(phrase.stems):
+                yield _interest(phrase.text, Reason(Why.NEARBY, subject, basis))

@@ -14,7 +14,7 @@ MAX_FOLLOWS = 20
 
 def followed_by(connection: Connection, person_id: int) -> dict[int, str]:
     own = select(follows.c.id, follows.c.topic).filter_by(person_id=person_id).order_by(follows.c.id)
-    return dict(connection.execute(own).tuples().all())
+    return dict(connection.execute(own).all())
 
 
 def follow(connection: Connection, person_id: int, topic: str) -> None:

@@ -31,9 +31,10 @@ _BUILDING = (
 _NOT_SO = re.compile(
     r"[?？]$|\b(?:not|never|no longer|nobody|no one|should|could|might|maybe|if|who)\b|n['’]t|谁|不", re.I
 )
-_SPEAKER = ("i", "my", "me", "我")
+_SPEAKER = ("i", "me", "我")
 _NOBODY = re.compile(
-    r"(?:we|you|they|he|she|it|that|this|which|someone|our|their|its|his|her|your|an?|我们)$", re.I
+    r"\b(?:we|you|they|he|she|it|that|this|which|someone|my|our|their|its|his|her|your|an?)\b|['’]s$|我们",
+    re.I,
 )
 
 
@@ -52,6 +53,6 @@ def stakes_in(text: str, speaker: str) -> Iterator[Stake]:
             matches = (list(re.finditer(pattern, sentence, re.IGNORECASE)) for pattern in patterns)
             for match in next(filter(None, matches), []):
                 who = match["who"].strip().removeprefix("@").removesuffix(".")
-                if not _NOBODY.match(who):
+                if not _NOBODY.search(who):
                     subject = re.sub(r"(?i)^(?:the|our|an?) ", "", match["what"].strip())
                     yield Stake(speaker if who.lower() in _SPEAKER else who, subject, is_owner)

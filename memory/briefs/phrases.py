@@ -16,6 +16,7 @@ _CHINESE_GLUE = re.compile(
     "我们|你们|他们|这个|那个|什么|怎么|可以|需要|必须|已经|现在|今天|明天|因为|所以|但是|如果|没有|不能|不要|一下|负责|之前|以后"
     "|[的了是在吗呢吧啊我你他她和就都也要把被给这那有不没先再还很]"
 )
+_NUMBERED = re.compile(r"\b([A-Z][A-Za-z]{2,})-?(\d+)\b")  # "RFC-12", "RFC12" and "RFC 12" are one name
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n+")
 
 
@@ -50,8 +51,10 @@ def sentences_of(text: str) -> list[str]:
 
 def _runs(text: str) -> Iterator[list[str] | str]:
     run: list[str] = []
-    for chinese, word in _TOKEN.findall(_LINK.sub(".", text.replace("’", "'"))):
-        if word and _is_telling(word.lower()):
+    text = _NUMBERED.sub(r"\1 \2", _LINK.sub(".", text.replace("’", "'")))
+    for chinese, word in _TOKEN.findall(text):
+        is_stray_number = word.isdigit() and (not run or run[-1].islower())
+        if word and not is_stray_number and _is_telling(word.lower()):
             run.append(word.removesuffix("'s"))
             continue
         if run:

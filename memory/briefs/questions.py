@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from memory.access.viewer import Viewer
+from memory.briefs.fluency import without_preamble
 from memory.briefs.phrases import sentences_of, subjects_of
 from memory.db.columns import among
 from memory.diary.reads import Message, list_messages
@@ -24,9 +25,11 @@ _PUT_OFF = re.compile(
     re.IGNORECASE,
 )
 _LEFT_OPEN = re.compile(
-    r"\b(?:(?:an|one|the|still|another) open (?:question|point)|still (?:open|undecided|unclear|unresolved)"
+    r"\b(?:(?:an|one|the|still|another) open (?:question|point)|still (?:undecided|unclear|unresolved)"
     r"|(?:still )?(?:need|have) to (?:decide|figure out|work out) (?:whether|if|how|what|who|when|which)"
-    r"|(?:haven't|have not|not yet) (?:decided|settled|agreed)|yet to be decided|tbd)\b|还没定|待定|尚未决定",
+    r"|(?:haven't|have not|not yet) (?:decided|settled|agreed)|yet to be decided|tbd"
+    r"|(?:take|discuss|continue|revisit|decide|defer|postpone|make (?:the|a) (?:call|decision))\b.{0,80}"
+    r"\b(?:offline|async(?:hronously)?|next (?:call|meeting|week|time)))\b|还没定|待定|尚未决定",
     re.IGNORECASE,
 )
 _ASKS = re.compile(
@@ -76,7 +79,7 @@ def _question_in(message: Message) -> str | None:
     for sentence in reversed(sentences_of(text)):
         is_question = sentence.endswith(("?", "？")) and _ASKS.search(sentence)
         if (is_question or _LEFT_OPEN.search(sentence)) and len(subjects_of(sentence)) >= least:
-            return sentence
+            return without_preamble(sentence)
     return None
 
 
@@ -102,4 +105,4 @@ def _replied_to(connection: Connection, asked: Sequence[Message]) -> set[tuple[i
         messages.c.reply_to.in_({one.source_id for one in asked}),
         ~messages.c.is_noise & ~messages.c.is_erased,
     )
-    return set(connection.execute(replies).tuples())
+    return {(row.channel_id, row.reply_to) for row in connection.execute(replies)}

@@ -12,6 +12,7 @@ from memory.briefs.concerns import Concern, Interests
 from memory.briefs.meetings import speakers_of
 from memory.briefs.questions import OpenQuestion, open_questions
 from memory.briefs.scope import Scope
+from memory.briefs.search import is_untrue
 from memory.briefs.todo import by_urgency
 from memory.briefs.topics import Topic, find_topics
 from memory.db.columns import among
@@ -67,7 +68,8 @@ def gather_recap(memory: Memory, viewer: Viewer, scope: Scope) -> Recap:
         news = _worth_telling(found)
         linked = get_facts(connection, viewer, {other for fact in news for other in _neighbours(fact)})
         cited = {item.message.id for fact in found for item in fact.evidence}
-        untrue = {item.message.id for fact in found if _is_untrue(fact) for item in fact.evidence}
+        untrue = {item.message.id for fact in found if is_untrue(fact) for item in fact.evidence}
+        quotable = [one for one in said if not (one.is_noise or one.id in untrue)]
         concerns = []
         if viewer.person_id and said:
             interests = Interests(connection, memory, viewer, viewer.person_id)
@@ -85,9 +87,9 @@ def gather_recap(memory: Memory, viewer: Viewer, scope: Scope) -> Recap:
             learned=[fact for fact in news if fact.kind in (Kind.INSIGHT, Kind.FACT)],
             linked=linked,
             questions=open_questions(connection, viewer, said, cited),
-            topics=find_topics(said, untrue, is_meeting=bool(scope.meeting)),
+            topics=find_topics(quotable, is_meeting=bool(scope.meeting)),
             gaps=gaps,
-            quotable=[one for one in said if not (one.is_noise or one.id in untrue)],
+            quotable=quotable,
         )
 
 
@@ -125,16 +127,12 @@ def _neighbours(fact: Fact) -> list[int]:
     ]
 
 
-def _is_untrue(fact: Fact) -> bool:
-    return fact.status is Status.ARCHIVED or (fact.status is Status.INVALIDATED and not fact.is_misread)
-
-
 def _coverage(
     connection: Connection, viewer: Viewer, scope: Scope, said: Sequence[Message], facts_left_out: int
 ) -> tuple[int, Gaps]:
     by_state = select(windows.c.state, func.count()).select_from(messages.outerjoin(windows))
     rows = connection.execute(by_state.where(scope.covers(connection, viewer)).group_by(windows.c.state))
-    counts: dict[WindowState | None, int] = dict(rows.tuples().all())
+    counts: dict[WindowState | None, int] = dict(rows.all())
     here = among(channels.c.id, () if scope.meeting else scope.channels(connection, viewer))
     paused = tuple(connection.scalars(select(channels.c.name).where(here, channels.c.is_paused)))
     total = sum(counts.values())

@@ -23,8 +23,8 @@ _REMITS = {
     "pentest 2fa mfa sso vpn card pii leak 密码 加密 权限 漏洞",
     "legal compliance privacy 法务 合规": "contract licence license gdpr consent law regulation regulator "
     "retention personal pii nda copyright 合同 授权 监管 隐私",
-    "finance accounting 财务": "budget cost spend price salary invoice payment refund discount expense purchase "
-    "预算 成本 发票 报销 付款",
+    "finance accounting 财务": "budget cost spend price salary invoice payment refund discount expense "
+    "purchase 预算 成本 发票 报销 付款",
     "operations ops sre infra devops 运维": "deploy release rollback outage downtime uptime backup oncall "
     "migration capacity latency freeze 发布 上线 回滚 备份",
     "qa quality testing 测试": "test regression coverage bug staging 回归",

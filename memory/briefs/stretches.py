@@ -1,5 +1,6 @@
 """Cuts a meeting where its vocabulary changes."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 from memory.briefs.phrases import subjects_of
 from memory.diary.reads import Message
 
-CHARS_PER_STRETCH = 5000
+SHORTEST_STRETCH_CHARS = 500
+LEAST_GAIN = 0.02
 MIN_TURNS = 8
 MAX_SUBJECTS = 1000
 
@@ -18,14 +20,15 @@ MAX_SUBJECTS = 1000
 def into_stretches(turns: Sequence[Message], most: int) -> list[list[Message]]:
     if not turns:
         return []
-    wanted = min(most, 1 + sum(len(turn.text) for turn in turns) // CHARS_PER_STRETCH)
+    # A longer meeting has more topics, and also longer ones.
+    wanted = min(most, math.isqrt(sum(len(turn.text) for turn in turns) // SHORTEST_STRETCH_CHARS))
     totals = _running_totals(turns)
     cuts = [0, len(turns)]
     best: dict[tuple[int, int], tuple[float, int]] = {}
     while len(cuts) <= wanted:
         best = {span: best.get(span) or _best_cut(totals, *span) for span in pairwise(cuts)}
         gain, cut = max(best.values())
-        if gain <= 0:
+        if gain <= LEAST_GAIN * np.linalg.norm(totals[-1]):
             break
         cuts = sorted([*cuts, cut])
     return [list(turns[start:end]) for start, end in pairwise(cuts)]

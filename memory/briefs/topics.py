@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memory.briefs.fluency import fluency, without_preamble
 from memory.briefs.phrases import Phrase, phrases_of, sentences_of, subjects_of
 from memory.briefs.stretches import into_stretches
 from memory.diary.reads import Message
@@ -13,12 +14,12 @@ from memory.diary.reads import Message
 MAX_TOPICS = 14
 MIN_MESSAGES = 3
 PHRASES_IN_LABEL = 3
-IDEAL_GIST_CHARS = range(70, 221)
 
 Stems = tuple[str, ...]
-_STUMBLE = re.compile(r"…|\b(?:uh+|um+|you know|i mean|kind of|sort of|like,|yeah|(\w+),? \1)\b", re.I)
-_LEANS_ON_CONTEXT = re.compile(
-    r"(?:(?:and|but|so|then),? )*(?:it|this|that|they|these|those|which|or|because|if)\b", re.I
+_INTRODUCES = re.compile(
+    r"\b(?:next (?:up|item|topic)|agenda|propos(?:e|es|ing|al)|present(?:ing)?|talk about|overview|update on"
+    r"|(?:aim|goal|idea|problem|question|plan)(?: here)? (?:is|was))\b",
+    re.IGNORECASE,
 )
 
 
@@ -32,10 +33,9 @@ class Topic:
     gist_message: Message
 
 
-def find_topics(said: Sequence[Message], unquotable: Collection[int], *, is_meeting: bool) -> list[Topic]:
+def find_topics(said: Sequence[Message], *, is_meeting: bool) -> list[Topic]:
     """A meeting's in the order discussed; otherwise the longest first."""
-    spoken = [message for message in said if not message.is_noise]
-    talks = into_stretches(spoken, MAX_TOPICS) if is_meeting else _longest_talks(spoken)
+    talks = into_stretches(said, MAX_TOPICS) if is_meeting else _longest_talks(said)
     names = {stem for author in {message.author for message in said} for stem in subjects_of(author)}
     found = [
         [one for message in talk for one in phrases_of(message.text) if names.isdisjoint(one.stems)]
@@ -45,11 +45,11 @@ def find_topics(said: Sequence[Message], unquotable: Collection[int], *, is_meet
     topics = []
     for talk, phrases in zip(talks, found, strict=True):
         weights = _weights(phrases, spread, len(talks))
-        if quotable := [message for message in talk if message.id not in unquotable]:
-            message, gist = _gist(quotable, weights)
+        if weights:
+            message, gist = _gist(talk, weights)
             speakers = tuple(name for name, _ in Counter(one.author for one in talk).most_common())
             topics.append(Topic(_label(phrases, weights), talk[0], len(talk), speakers, gist, message))
-    return [topic for topic in topics if topic.label]
+    return topics
 
 
 def _longest_talks(said: Sequence[Message]) -> list[list[Message]]:
@@ -61,15 +61,15 @@ def _longest_talks(said: Sequence[Message]) -> list[list[Message]]:
 
 
 def _weights(phrases: Sequence[Phrase], spread: Counter[Stems], talks: int) -> dict[Stems, float]:
-    """High for what this talk repeats and the others leave alone, and for longer phrases and names."""
+    """High for what this talk repeats and the others leave alone. A plain word alone says least."""
     counts = Counter(one.stems for one in phrases)
     capitalised = Counter(one.stems for one in phrases if not one.text.islower())
-    return {
-        stems: (count - 0.8) ** 0.7
-        * math.log(1 + talks / spread[stems]) ** 1.5
-        * (1 + 0.6 * (len(stems) > 1) * (count > 1) + 0.3 * (2 * capitalised[stems] > count))
-        for stems, count in counts.items()
-    }
+    weights = {}
+    for stems, count in counts.items():
+        is_name, is_compound = 2 * capitalised[stems] > count, len(stems) > 1 and count > 1
+        shape = 1 + 1.2 * is_compound + 0.5 * is_name + stems[-1].isdigit()
+        weights[stems] = (count - 0.8) ** 0.7 * math.log(1 + talks / spread[stems]) * shape
+    return weights
 
 
 def _label(phrases: Sequence[Phrase], weights: dict[Stems, float]) -> str:
@@ -90,15 +90,14 @@ def _label(phrases: Sequence[Phrase], weights: dict[Stems, float]) -> str:
 
 def _gist(talk: Sequence[Message], weights: dict[Stems, float]) -> tuple[Message, str]:
     def worth(position: int, sentence: str) -> float:
-        about = sum(weights.get((stem,), 0) for stem in subjects_of(sentence))
-        flaws = len(_STUMBLE.findall(sentence)) + (len(sentence) not in IDEAL_GIST_CHARS)
-        flaws += sentence.endswith(("?", "？")) + bool(_LEANS_ON_CONTEXT.match(sentence))
+        about = sum(weights.get(stems, 0) for stems in {one.stems for one in phrases_of(sentence)})
         # Whoever opens a subject explains it; later remarks assume it.
-        return float(about / (len(sentence) + 60) ** 0.5 * 0.6**flaws * (1 - 0.5 * position / len(talk)))
+        lead = (1 + bool(_INTRODUCES.search(sentence))) * (1 - 0.6 * position / len(talk))
+        return float(about / (len(sentence) + 60) ** 0.5 * fluency(sentence) * lead)
 
     scored = [
         (worth(position, sentence), message, sentence)
         for position, message in enumerate(talk)
-        for sentence in sentences_of(message.text)
+        for sentence in map(without_preamble, sentences_of(message.text))
     ]
     return max(scored, key=lambda one: one[0])[1:]

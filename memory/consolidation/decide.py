@@ -20,6 +20,7 @@ def decide(
     """`judged` maps stored facts to how the candidate bears on them. The first request is about its fact."""
     candidate, claim = proposal.candidate, proposal.claim
     chains = Chains(connection, channel_ids, judged)
+    judged = _with_promises_apart(connection, chains, proposal, judged)
     relations = _with_chains_followed(chains, proposal, judged)
     for fact_id, relation in relations.items():
         if relation is Relation.SAME_AS and chains.nodes[fact_id].channel_id == claim.channel_id:
@@ -39,6 +40,24 @@ def decide(
         mentions=candidate.mentions,
     )
     return [create, *links]
+
+
+def _with_promises_apart(
+    connection: Connection, chains: Chains, proposal: Proposal, judged: Mapping[int, Relation]
+) -> dict[int, Relation]:
+    """Recurring work is promised, and reported done, in the same words each time. That is no restatement."""
+    repeated = {id_ for id_, relation in judged.items() if relation is Relation.SAME_AS} & chains.nodes.keys()
+    fulfilled = {
+        id_ for id_, relation in judged.items() if relation is Relation.FULFILS
+    } & chains.nodes.keys()
+    apart = set()
+    if any(not chains.standing(id_).fulfilled_by for id_ in fulfilled):
+        apart = {id_ for id_ in repeated if chains.standing(id_).folded_into}
+    elif repeated and (due := proposal.candidate.due):
+        apart = set(
+            connection.scalars(select(facts.c.id).where(among(facts.c.id, repeated), facts.c.due != due))
+        )
+    return {id_: relation for id_, relation in judged.items() if id_ not in apart}
 
 
 def _with_chains_followed(
