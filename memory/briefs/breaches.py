@@ -32,9 +32,10 @@ _FLOOR = re.compile(
 )
 _AMOUNT = re.compile(
     r"(?<![a-z\d.])(?P<currency>[$£€¥])?(?P<number>\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)(?P<scale>k\b|万)?"
-    r"[ -]?(?P<unit>%|[a-z]+|[\u4e00-\u9fff])?"
+    r"[ -]?(?P<unit>%|[a-z]+|[\u4e00-\u9fff])?",
+    re.IGNORECASE,
 )
-_SCALES = {None: 1, "k": 1000, "万": 10_000}
+_SCALES = {"k": 1000, "万": 10_000}
 _MEASURES = {
     "bytes": {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
     "seconds": {"ms": 1e-3, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
@@ -106,10 +107,10 @@ def _past_limit(sentence: str, plan: Plan) -> str | None:
 
 
 def _amounts(text: str) -> Iterator[_Amount]:
-    for match in _AMOUNT.finditer(text.lower()):
-        value = float(match["number"].replace(",", "")) * _SCALES[match["scale"]]
-        unit = match["unit"] or ""
-        bare = match[0].removesuffix(unit).strip(" -")
+    for match in _AMOUNT.finditer(text):
+        value = float(match["number"].replace(",", "")) * _SCALES.get((match["scale"] or "").lower(), 1)
+        unit = (match["unit"] or "").lower()
+        bare = match[0].removesuffix(match["unit"] or "").strip(" -")
         for measure, units in _MEASURES.items():
             if size := units.get(unit) or units.get(unit.removesuffix("s")):
                 yield _Amount(value * size, measure, match[0])

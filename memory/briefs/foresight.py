@@ -18,7 +18,8 @@ from memory.facts.vocabulary import Kind, Relation, Status
 from memory.index.embedder import Vectors
 
 ALIKE = 0.5
-ALIKE_GIVEN_SHARED_WORD = 0.25
+ALIKE_GIVEN_SHARED_WORD = 0.35
+RULES_TO_CHECK = 3
 COMPARED_DECISIONS = 5
 MAX_STEPS_FOLLOWED = 5
 
@@ -72,8 +73,9 @@ def foresee(memory: Memory, viewer: Viewer, plan: Plan, vector: Vectors) -> tupl
             cautions += [one for one in further if one.clash is Clash.OMITS and not _is_met(one.fact, plan)]
     related = [one.fact for one in near if is_related(plan, one)]
     cautions += _reversals(memory, plan, [fact for fact in related if fact.kind is Kind.DECISION])
-    rules = [fact for fact in related if fact.kind is Kind.CONSTRAINT and not _is_met(fact, plan)]
-    return gravest_first([*cautions, *(Caution(fact, Clash.BEARS) for fact in rules)]), near
+    named = {caution.fact.id for caution in cautions}
+    rules = [f for f in related if f.kind is Kind.CONSTRAINT and not (f.id in named or _is_met(f, plan))]
+    return gravest_first([*cautions, *(Caution(fact, Clash.BEARS) for fact in rules[:RULES_TO_CHECK])]), near
 
 
 def gravest_first(cautions: Sequence[Caution]) -> list[Caution]:

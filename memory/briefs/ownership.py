@@ -12,8 +12,8 @@ _START = r"(?:^|(?<=[,;:] )|(?<= and ))(?:(?:fyi|so|ok|and|yes|btw),? )?"
 _END = r"(?= (?:from|since|now|until|going|starting|last|in|for now|and|so|because|as of|if)\b|[,;:(!]|\.?$)"
 _HELPERS = r"(?:['’](?:m|ll|ve|s)| (?:am|is|are|has|have|will|be|now|just|already|also|still))*"
 _OWNS = (
-    r"owns?|owning|maintains?|maintaining|looks? after|(?:takes?|taking|took|taken) over|responsible for"
-    r"|in charge of|(?:the )?(?:owner|maintainer) (?:of|for)"
+    r"owns?|owning|maintains?|maintaining|handles|looks? after|(?:takes?|taking|took|taken) over"
+    r"|responsible for|in charge of|(?:the )?(?:owner|maintainer) (?:of|for)"
 )
 _BUILT = r"built|wrote|written|shipped|implemented|created|made"
 _OWNING = (

@@ -10,6 +10,7 @@ from memory.errors import BadInputError
 from memory.index.terms import stems_of
 
 MAX_PLAN_CHARS = 2000
+RELEASE = "releas"  # the stem
 
 # A rule and a plan seldom use the same word for putting something out.
 _RELEASE_WORDS = "release deploy deployment ship launch rollout"
@@ -38,7 +39,7 @@ class Plan:
 
     @property
     def search_stems(self) -> set[str]:
-        synonyms = stems_of(f"{_RELEASE_WORDS} 发布 上线 发版 部署") if "releas" in self.subjects else ()
+        synonyms = stems_of(f"{_RELEASE_WORDS} 发布 上线 发版 部署") if RELEASE in self.subjects else ()
         return {*stems_of(self.text), *synonyms}
 
     def share_of(self, text: str) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from memory.briefs.phrases import sentences_of
 from memory.briefs.plans import Plan, doings_of
+from memory.dates import MONTH, WEEKDAY
 
 _NEGATIVE = r"(?:\bno|\bnever|\bnot|n['’]t|\bcannot|\bnothing|\bnobody)"
 _FORMS = (
@@ -22,6 +23,7 @@ _WAIVED = re.compile(rf"{_NEGATIVE}(?: longer)? (?:need|require)|不再?需要|�
 _SKIPPED = re.compile(
     r"(?:\b(?:without|skip\w*|no|not|bypass\w*|before)\b|跳过|不做|不用)([^,.;，。]*)", re.IGNORECASE
 )
+_A_TIME = re.compile(rf"(?:the |next )?(?:\d+(?:[.:]\d|\s?[ap]m|st|nd|rd|th)|{MONTH}\b|{WEEKDAY}\b)", re.I)
 ENOUGH = 0.5
 
 
@@ -45,6 +47,7 @@ def prerequisite_in(statement: str) -> Prerequisite | None:
         matches = (re.search(form, sentence.rstrip(".。!"), re.IGNORECASE) for form in _FORMS)
         if not _WAIVED.search(sentence) and (match := next(filter(None, matches), None)):
             action = f"{match.groupdict().get('lead', '')} {match['action']}".strip()
-            if doings_of(action) and doings_of(match["step"]) - doings_of(action):
+            is_step = doings_of(match["step"]) - doings_of(action) and not _A_TIME.match(match["step"])
+            if is_step and doings_of(action):
                 return Prerequisite(action, match["step"].removesuffix(" first"))
     return None

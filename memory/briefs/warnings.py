@@ -7,9 +7,10 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from memory.access.viewer import Viewer, channel_viewer
 from memory.bootstrap import Memory
-from memory.briefs.foresight import Caution, certain_cautions, gravest_first, standing_near
+from memory.briefs.foresight import Caution, Clash, certain_cautions, gravest_first, standing_near
 from memory.briefs.phrases import sentences_of
-from memory.briefs.plans import MAX_PLAN_CHARS, Plan
+from memory.briefs.plans import MAX_PLAN_CHARS, RELEASE, Plan, doings_of
+from memory.briefs.prerequisites import prerequisite_in
 from memory.briefs.tables import watches
 from memory.db.columns import AnyRow, now
 from memory.diary.reads import Message, list_messages
@@ -47,7 +48,8 @@ def cautions_about(connection: Connection, memory: Memory, viewer: Viewer, messa
         return []
     # Just before it was said, so that a plan never clashes with the fact made from it.
     plan = Plan.of(text, (message.said_at - timedelta(microseconds=1)).astimezone(viewer.timezone))
-    return gravest_first(list(certain_cautions(plan, standing_near(connection, memory, viewer, plan))))
+    cautions = certain_cautions(plan, standing_near(connection, memory, viewer, plan))
+    return gravest_first([caution for caution in cautions if _is_worth_interrupting(caution)])
 
 
 def queue_warnings(memory: Memory) -> int:
@@ -91,6 +93,12 @@ def _notices_for(connection: Connection, memory: Memory, watch: AnyRow) -> list[
         )
         for caution in cautions_about(connection, memory, viewer, message)[:1]
     ]
+
+
+def _is_worth_interrupting(caution: Caution) -> bool:
+    """One word, as in "all films need captions", is often only mentioned, and not about to be done."""
+    needed = prerequisite_in(caution.fact.statement) if caution.clash is Clash.OMITS else None
+    return needed is None or len(doings := doings_of(needed.action)) > 1 or RELEASE in doings
 
 
 def _is_plan(sentence: str) -> bool:
