@@ -3,7 +3,7 @@
     TEAMLORE_HOME=big python -m benchmarks.large_store 1000000
     TEAMLORE_HOME=big python -m benchmarks.panel
 
-That store holds about 100,000 facts. Each reader gets a draft, which is deleted afterwards.
+That store holds about 100,000 facts. This adds 10,000 names to it, the busiest in a fifth of the facts.
 """
 
 import argparse
@@ -12,9 +12,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import accumulate
+from random import Random
 
 import httpx
-from sqlalchemy import func, select
+from sqlalchemy import func, insert, select
 
 from benchmarks.large_store import READERS
 from bot.commands.caller import Caller
@@ -24,10 +26,26 @@ from config.settings import Settings
 from memory.access.passes import issue_link
 from memory.bootstrap import Memory
 from memory.entities.reads import Entities
+from memory.entities.tables import mentions
 from memory.facts.browse import browse_facts
 from memory.facts.tables import facts
 
 DRAFT_SENTENCES = 40
+MORE_NAMES = 10_000
+
+
+def crowd_with_names(memory: Memory) -> None:
+    """The store is copies of a small one, with few names. This gives each fact two more, by Zipf's law."""
+    with memory.store.write() as connection:
+        if connection.scalar(select(mentions.c.key).filter_by(key="name1")):
+            return
+        random, weights = Random(0), list(accumulate(1 / rank for rank in range(1, MORE_NAMES + 1)))
+        rows = [
+            {"fact_id": fact_id, "channel_id": channel_id, "key": f"name{rank}", "name": f"Name {rank}"}
+            for fact_id, channel_id in connection.execute(select(facts.c.id, facts.c.channel_id))
+            for rank in set(random.choices(range(1, MORE_NAMES + 1), cum_weights=weights, k=2))
+        ]
+        connection.execute(insert(mentions), rows)
 
 
 def pages_for(caller: Caller, client: httpx.Client) -> Iterator[tuple[str, str]]:
@@ -89,6 +107,8 @@ def main() -> None:
     parser.add_argument("--reader", action="append", choices=["operator", *READERS], help="default: all")
     arguments = parser.parse_args()
     memory = Memory(Settings())
+    caller_for(memory, next(iter(READERS)))  # refuses any other store, before it is changed
+    crowd_with_names(memory)
     with memory.store.read() as connection:
         print(f"{connection.scalar(select(func.count(facts.c.id))):,} facts. Median ms: clock (CPU).")
     with start_panel(memory):

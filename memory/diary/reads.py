@@ -6,12 +6,20 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select, true
 
 from memory.access.tables import channels, people
 from memory.access.viewer import Viewer
 from memory.db.columns import among
-from memory.diary.tables import WindowState, meetings, message_texts, messages, windows
+from memory.diary.tables import (
+    IS_ERASED,
+    IS_KEPT_NOISE,
+    WindowState,
+    meetings,
+    message_texts,
+    messages,
+    windows,
+)
 from memory.facts.tables import fact_source_links, facts
 from memory.facts.vocabulary import Status
 
@@ -95,18 +103,28 @@ def stream_messages(connection: Connection, viewer: Viewer) -> Iterator[Message]
 
 
 def count_outcomes(connection: Connection, viewer: Viewer) -> dict[Outcome, int]:
-    evidence = select(fact_source_links.c.message_id).join(facts).where(facts.c.status != Status.WITHDRAWN)
-    outcome = case(
-        (windows.c.state == WindowState.PENDING, Outcome.PENDING.value),
-        (windows.c.state == WindowState.FAILED, Outcome.FAILED.value),
-        (messages.c.id.in_(evidence), Outcome.EVIDENCE.value),
-        (messages.c.is_noise, Outcome.NOISE.value),
-        else_=Outcome.NO_FACT.value,
-    ).label("outcome")
-    counted = connection.execute(
-        select(outcome, func.count())
-        .select_from(messages.outerjoin(windows, windows.c.id == messages.c.window_id))
-        .where(viewer.reads(messages.c.channel_id), ~messages.c.is_erased)
-        .group_by("outcome")
+    """Counts everything from indexes alone, then moves the fewer messages that have another outcome."""
+    readable = select(func.count()).where(viewer.reads(messages.c.channel_id))
+    stored, erased, noise = (
+        connection.scalar(readable.where(which)) or 0 for which in (true(), IS_ERASED, IS_KEPT_NOISE)
     )
-    return dict.fromkeys(Outcome, 0) | {Outcome(name): count for name, count in counted}
+    counts = dict.fromkeys(Outcome, 0) | {Outcome.NOISE: noise, Outcome.NO_FACT: stored - erased - noise}
+
+    def move_to(outcome: Outcome, *conditions: ColumnElement[bool]) -> None:
+        # "+ 0": go by the conditions, not by the channels.
+        counted = select(func.count(), func.count().filter(messages.c.is_noise))
+        counted = counted.where(viewer.reads(messages.c.channel_id + 0), ~messages.c.is_erased, *conditions)
+        total, noise = connection.execute(counted).one()
+        counts[outcome] += total
+        counts[Outcome.NOISE] -= noise
+        counts[Outcome.NO_FACT] -= total - noise
+
+    unread = {Outcome.PENDING: WindowState.PENDING, Outcome.FAILED: WindowState.FAILED}
+    for outcome, state in unread.items():
+        move_to(outcome, messages.c.window_id.in_(select(windows.c.id).filter_by(state=state)))
+    withdrawn = select(facts.c.id).filter_by(status=Status.WITHDRAWN)
+    cited = select(fact_source_links.c.message_id).where(fact_source_links.c.fact_id.not_in(withdrawn))
+    unread_windows = select(windows.c.id).where(windows.c.state.in_(unread.values()))
+    is_read = func.coalesce(messages.c.window_id, 0).not_in(unread_windows)
+    move_to(Outcome.EVIDENCE, messages.c.id.in_(cited), is_read)
+    return counts

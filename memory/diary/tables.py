@@ -1,6 +1,6 @@
 from enum import StrEnum
 
-from sqlalchemy import Column, Float, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import Column, Float, Index, Integer, Table, Text, UniqueConstraint, true
 
 from memory.db.columns import Instant, choice, flag, metadata, primary_id, reference
 
@@ -76,6 +76,11 @@ messages = Table(
     UniqueConstraint("channel_id", "source_id"),
     Index(None, "channel_id", "said_at"),
 )
+# For counting. They are partial, so that no other query prefers them to the index on time.
+IS_ERASED = messages.c.is_erased == true()
+IS_KEPT_NOISE = messages.c.is_noise & ~messages.c.is_erased
+Index("ix_messages_erased", messages.c.channel_id, sqlite_where=IS_ERASED, postgresql_where=IS_ERASED)
+Index("ix_messages_noise", messages.c.channel_id, sqlite_where=IS_KEPT_NOISE, postgresql_where=IS_KEPT_NOISE)
 
 message_texts = Table(
     "message_texts",

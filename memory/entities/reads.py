@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import combinations
 
 from rapidfuzz import fuzz, process
-from sqlalchemy import ColumnElement, Connection, Integer, cast, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Integer, Text, cast, false, func, select, true
 
 from config.entities import OPEN_THREAD, OTHER, EntitiesSettings
 from memory.access.tables import people
@@ -129,11 +129,14 @@ class Entities:
     def relations(self, entities: Sequence[Entity]) -> Counter[tuple[str, str]]:
         """For each pair of these entities' keys, how many facts name both."""
         own_key = {key: entity.key for entity in entities for key in entity.keys}
-        named: dict[int, set[str]] = defaultdict(set)
-        rows = select(mentions.c.fact_id, mentions.c.key).where(mentions.c.key.in_(own_key), self._readable())
-        for fact_id, key in self._connection.execute(rows):
-            named[fact_id].add(own_key[key])
-        return Counter(pair for keys in named.values() for pair in combinations(sorted(keys), 2))
+        naming: dict[str, set[str]] = defaultdict(set)
+        # One row for each name: a row for each mention costs more to fetch than to find.
+        rows = select(mentions.c.key, func.aggregate_strings(cast(mentions.c.fact_id, Text), " "))
+        rows = rows.where(mentions.c.key.in_(own_key), self._readable()).group_by(mentions.c.key)
+        for key, fact_ids in self._connection.execute(rows):
+            naming[own_key[key]].update(fact_ids.split())
+        pairs = combinations(sorted(naming), 2)
+        return +Counter({(one, other): len(naming[one] & naming[other]) for one, other in pairs})
 
     def merge_suggestions(self) -> list[tuple[Entity, Entity]]:
         """Near names, the better known first. Only an admin merges them."""

@@ -22,7 +22,7 @@ mentions = Table(
     Column("name", Text, nullable=False),
     Column("kind", Text),
     flag("is_person"),
-    Index(None, "key", "channel_id"),
+    Index(None, "key", "channel_id", "fact_id", "name", "kind", "is_person"),  # all that a card needs
 )
 
 entity_edits = Table(

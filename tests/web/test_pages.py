@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from sqlalchemy import select, update
 
 from bot.web.staleness import state_of
+from memory.diary.events import Deleted
 from memory.diary.tables import WindowState, windows
 from memory.facts.browse import browse_facts
-from memory.facts.requests import LinkFacts
+from memory.facts.requests import CreateFact, LinkFacts
 from memory.facts.vocabulary import Kind, Mention, Relation, Status
 
 EVERY_LIST = ("/", "/facts", "/timeline", "/entities", "/graph", "/drafts", "/changes", "/health")
@@ -140,6 +141,30 @@ def test_a_card_is_edited_merged_and_undone(panel, team):
     assert "Owner" in panel.client("cy").get("/entities/card?name=moneybox").text
     assert send("undo", edit="3") == 200
     assert client.get("/entities/card?name=moneybox").status_code == 404
+
+
+def test_health_gives_each_message_one_outcome(both_databases, panel, team):
+    proposal, assent, gone = (
+        team.say("bo", text) for text in ("we ship on the ninth", "ok", "we ship today")
+    )
+    team.say("cy", "lol")
+    team.say("cy", "the office plant looks thirsty")
+    evidence = [(team.quote(proposal), team.quote(assent)), (team.quote(gone),)]
+    team.apply(*(CreateFact("We ship.", Kind.DECISION, quotes) for quotes in evidence))
+    team.record(Deleted("general", gone.source_id, team.clock))
+    with team.memory.store.write() as connection:
+        connection.execute(update(windows).values(state=WindowState.DONE))
+    team.state("Still to be read.")
+    counts = re.findall(
+        r'<progress value="(\d+)" max="5" aria-label="(.*?)"', panel.client().get("/health").text
+    )
+    assert {name: int(count) for count, name in counts} == {
+        "Evidence": 2,
+        "No fact": 1,
+        "Noise": 1,
+        "Pending": 1,
+        "Failed": 0,
+    }
 
 
 def test_failures_show_and_are_retried(panel, team):
