@@ -37,8 +37,15 @@ def start_logging(settings: LogSettings) -> None:
     threading.excepthook = lambda crash: _log_crash(crash.exc_type, crash.exc_value, crash.exc_traceback)
 
 
-def _log_warning(_text: object, category: type[Warning], file: str, line: int, *_rest: object) -> None:
-    logger.debug("%s at %s:%d.", category.__name__, file, line)
+def _log_warning(
+    message: object,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    file: object = None,
+    line: object = None,
+) -> None:
+    logger.debug("%s at %s:%d.", category.__name__, filename, lineno)
 
 
 def _log_crash(_type: object, error: BaseException | None, _traceback: TracebackType | None) -> None:

@@ -2,9 +2,14 @@
 
 import json
 import resource
+import signal
+import sqlite3
 import subprocess
+import sys
+import threading
 from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select, update
@@ -12,21 +17,17 @@ from sqlalchemy import func, select, update
 from config.settings import Settings
 from memory.bootstrap import Memory
 from memory.db.columns import now
-from memory.diary.tables import WindowState, message_texts, windows
-from memory.facts.tables import facts
+from memory.db.store import Store, sqlite_url
+from memory.diary.tables import windows
 from memory.index.claims import index_claims
 from memory.index.tables import index_entries
-from tests.soak.traffic import find_decisions
-from tests.support.servers import wait_until
-from tests.support.stack import TEAMLORE
 from tests.support.team import START
 
 MESSAGES, DECISIONS = 600, 12
 
 
 @pytest.fixture
-def export(tmp_path, model):
-    model.default = find_decisions
+def export(tmp_path):
     lines = []
     for number in range(MESSAGES):
         is_decision = number % (MESSAGES // DECISIONS) == 0
@@ -40,8 +41,9 @@ def export(tmp_path, model):
     (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, lines)))
 
 
-def start_import(**options):
-    return subprocess.Popen([TEAMLORE, "import", "chat.jsonl"], stderr=subprocess.PIPE, text=True, **options)
+def start_import(*death, **options):
+    command = [sys.executable, Path(__file__).with_name("doomed_import.py"), *map(str, death)]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
 
 def let_leases_lapse():
@@ -60,23 +62,42 @@ def assert_whole(cli):
         0,
     ]
     assert cli("verify").exit_code == 0
+    with closing(Memory(Settings())) as memory, memory.store.read() as connection:
+        assert connection.scalar(select(func.count(index_entries.c.vector))) == MESSAGES + DECISIONS
 
 
-def test_an_import_killed_at_each_stage_carries_on(export, team, cli, home):
-    stages = [
-        select(message_texts),
-        select(windows).where(windows.c.lease.is_not(None) | (windows.c.state == WindowState.DONE)),
-        select(facts),
+def finish_import():
+    let_leases_lapse()
+    with start_import() as last:
+        assert last.communicate()[1] == ""
+
+
+def test_an_import_killed_at_any_stage_carries_on(export, cli):
+    # While it makes the schema, records, claims entries, and commits its first facts and then later ones.
+    deaths = [
+        ("facts", 1),
+        ("index_entries", 5),
+        ("index_claims", 2),
+        ("fact_evolution_log", 2),
+        ("facts", 7),
     ]
-    for stage in stages:
-        with start_import() as running:
-            wait_until(lambda stage=stage: team.scalar(select(stage.exists())))
-            running.kill()
-        assert cli("verify").exit_code == 0
-        let_leases_lapse()
-    assert cli("import", "chat.jsonl").exit_code == 0
+    for death in deaths:
+        with start_import(*death) as doomed:
+            assert doomed.wait() == -signal.SIGKILL, death
+        if death != deaths[0]:
+            assert cli("verify").exit_code == 0
+            let_leases_lapse()
+    finish_import()
     assert_whole(cli)
-    assert team.scalar(select(func.count(index_entries.c.vector))) == MESSAGES + DECISIONS
+
+
+def test_a_new_store_waits_for_whoever_is_opening_it_too(home):
+    url = sqlite_url(home)
+    rival = sqlite3.connect(url.database, check_same_thread=False)
+    rival.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.3, rival.close).start()
+    with closing(Store(url)) as store, store.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 def test_two_imports_at_once_into_a_new_store_make_one_memory(export, cli):
@@ -96,6 +117,5 @@ def test_a_full_disk_gives_one_plain_error_and_loses_nothing(export, cli, kiloby
     assert starved.returncode == 1
     assert "disk" in error
     assert cli("verify").exit_code == 0
-    let_leases_lapse()
-    assert cli("import", "chat.jsonl").exit_code == 0
+    finish_import()
     assert_whole(cli)
