@@ -19,10 +19,11 @@ from memory.db.columns import now
 from memory.facts.reads import Fact
 from memory.periods import BEGINNING
 
-# Within one Slack message (50 blocks) and one Discord message (6,000 characters), links included.
-PAGE_CHARS = 4800
-PAGE_BLOCKS = 36
-SUMMARY_CHARS = 1700
+# With its header and footer, within a Discord embed's 4,096 characters and a Slack message's 50 blocks.
+PAGE_CHARS = 3300
+PAGE_BLOCKS = 34
+SUMMARY_CHARS = 1450
+MARKUP_CHARS_PER_SPAN = 4
 SHOWN_SPEAKERS = 5
 
 
@@ -132,7 +133,9 @@ def _pages(sections: list[Section], reserved: int) -> Iterator[list[Section]]:
     chars, blocks = reserved, 0
     for _, number, position in turns:
         entry = sections[number].entries[position]
-        size = sum(len(span.text) + len(span.url or "") for line in entry for span in line.spans)
+        size = sum(
+            len(s.text) + len(s.url or "") + MARKUP_CHARS_PER_SPAN for line in entry for s in line.spans
+        )
         if blocks and (chars + size > PAGE_CHARS or blocks + len(entry) > PAGE_BLOCKS):
             yield page
             page, chars, blocks = [replace(section, entries=[]) for section in sections], 0, 0

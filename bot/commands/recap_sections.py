@@ -17,6 +17,7 @@ from memory.facts.vocabulary import Status
 
 LINE_CHARS = 240
 ASIDE_CHARS = 140
+LABEL_CHARS = 60
 SHOWN_CITATIONS = 3
 
 
@@ -41,7 +42,30 @@ def sections_of(recap: Recap, viewer: Viewer) -> list[Section]:
         Section("Actions", entries(recap.actions), share=2),
         Section("Also learned", entries(recap.learned)),
         Section("Open questions", asked),
-        Section("Topics", [lines.topic(topic) for topic in recap.topics], 4 if recap.scope.meeting else 1),
+        *(
+            _meeting_topics(recap.topics, lines)
+            if recap.scope.meeting
+            else [Section("Topics", list(map(lines.topic, recap.topics)))]
+        ),
+    ]
+
+
+def _meeting_topics(topics: list[Topic], lines: "_Lines") -> list[Section]:
+    """The whole outline is one entry, so that the first page shows all that came up."""
+    longest_first = sorted(topics, key=lambda topic: -topic.size)
+    outline = [
+        block(
+            Shape.ITEM,
+            _clock(one.opening) and quiet(f"{_clock(one.opening)} "),
+            shorten(one.label, LABEL_CHARS),
+        )
+        for one in topics
+    ]
+    return [
+        Section(
+            "In their words", [[lines.quote(one.gist_message, one.gist)] for one in longest_first], share=2
+        ),
+        Section("Topics", [outline] if outline else []),
     ]
 
 
@@ -126,11 +150,16 @@ class _Lines:
 
     def topic(self, topic: Topic) -> list[Block]:
         gist = f": “{shorten(topic.gist, LINE_CHARS)}”"
-        if self._recap.scope.meeting:
-            start = quiet(f"{_clock(topic.opening)} ") if topic.opening.offset_seconds is not None else ""
-            return [block(Shape.ITEM, start, strong(topic.label), gist, *self._source(topic.gist_message))]
         size = quiet(f" · {counted(topic.size, 'message')}")
-        return [block(Shape.ITEM, strong(topic.label), gist, *self._source(topic.gist_message), size)]
+        return [
+            block(
+                Shape.ITEM,
+                strong(shorten(topic.label, LABEL_CHARS)),
+                gist,
+                *self._source(topic.gist_message),
+                size,
+            )
+        ]
 
     def _aside(self, lead: str, fact_id: int | None) -> list[Block]:
         other = self._recap.linked.get(fact_id or 0)

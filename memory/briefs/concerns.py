@@ -22,7 +22,7 @@ from memory.entities.reads import Entities
 from memory.entities.tables import EditKind, mentions
 from memory.facts.reads import Fact, list_facts
 from memory.facts.tables import facts
-from memory.facts.vocabulary import Status
+from memory.facts.vocabulary import MAX_STATEMENT_CHARS, Status
 from memory.index.terms import stems_of
 
 OWN_FACTS_READ = 200
@@ -167,7 +167,9 @@ def _dependencies(
     known = facts_about(connection, memory.fact_index, viewer, entities, subject)
     links: list[tuple[Fact | Message, str]] = [(f, f.statement) for f in known if f.status is Status.ACTIVE]
     for message in remarks_with(connection, memory.message_index, viewer, [own] if own else []):
-        clauses = (_RELIES_ON.search(sentence) for sentence in sentences_of(message.text))
+        clauses = (
+            _RELIES_ON.search(sentence) for sentence in sentences_of(message.text[:MAX_STATEMENT_CHARS])
+        )
         links += [(message, m["used"]) for m in clauses if m and own <= set(stems_of(m["user"]))]
     for basis, text in links:
         for phrase in phrases_of(text):

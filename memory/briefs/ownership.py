@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory.briefs.phrases import sentences_of
+from memory.facts.vocabulary import MAX_STATEMENT_CHARS
 
 _WHO = r"(?P<who>@?[\w.-]{1,30}(?: (?!and\b)[\w.-]{1,30}){0,2}?)"
 _WHAT = r"(?P<what>[^,;:()!?]{2,80}?)"
@@ -46,7 +47,7 @@ class Stake:
 
 
 def stakes_in(text: str, speaker: str) -> Iterator[Stake]:
-    for sentence in sentences_of(text[:1000]):
+    for sentence in sentences_of(text[:MAX_STATEMENT_CHARS]):
         if _NOT_SO.search(sentence):
             continue
         for patterns, is_owner in ((_OWNING, True), (_BUILDING, False)):

@@ -33,7 +33,7 @@ _LEFT_OPEN = re.compile(
     re.IGNORECASE,
 )
 _ASKS = re.compile(
-    r"(?:^|[,:] )(?:(?:so|and|but|also|ok|hey|@\S+),? )*(?:wh(?:at|o|en|ere|ich|y)|how|should|shall|can"
+    r"(?:^|[,:] )(?:(?:so|and|but|also|ok|hey|@\S+),? ){0,3}(?:wh(?:at|o|en|ere|ich|y)|how|should|shall|can"
     r"|could|do|does|did|is|are|was|were|will|would|has|have|any(?:one|body))\b"
     r"|[吗呢谁哪]|什么|怎么|多少|是否|要不要",
     re.IGNORECASE,

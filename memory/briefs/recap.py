@@ -9,7 +9,9 @@ from memory.access.tables import channels
 from memory.access.viewer import Viewer
 from memory.bootstrap import Memory
 from memory.briefs.concerns import Concern, Interests
+from memory.briefs.fluency import fluency
 from memory.briefs.meetings import speakers_of
+from memory.briefs.phrases import subjects_of
 from memory.briefs.questions import OpenQuestion, open_questions
 from memory.briefs.scope import Scope
 from memory.briefs.search import is_untrue
@@ -24,6 +26,7 @@ from memory.facts.vocabulary import Kind, Role, Status
 
 MAX_MESSAGES = 3000
 MAX_FACTS = 400
+TELLING_SUBJECTS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +119,16 @@ def _worth_telling(found: Sequence[Fact]) -> list[Fact]:
         if fact.status is Status.ACTIVE or (fact.status is Status.ARCHIVED and fact.standing.head not in ids)
     ]
     return sorted(
-        told, key=lambda fact: (fact.status is not Status.ACTIVE, not fact.standing.replaces, -fact.strength)
+        told, key=lambda fact: (fact.status is not Status.ACTIVE, not fact.standing.replaces, -_weight(fact))
+    )
+
+
+def _weight(fact: Fact) -> float:
+    """Of what was taken from speech, what reads well and names its subject goes first."""
+    if not fact.evidence[0].message.meeting:
+        return fact.strength
+    return (
+        fact.strength * fluency(fact.statement) * min(len(subjects_of(fact.statement)) / TELLING_SUBJECTS, 1)
     )
 
 

@@ -19,6 +19,7 @@ LONGEST_DEFAULT = timedelta(days=7)
 MAX_REQUEST_CHARS = 400
 SUGGESTED_MEETINGS = 5
 _INSTANT = timedelta(microseconds=1)
+_CHANNEL_LINK = re.compile(r"<#(\d+)>")  # as Discord completes a typed #name
 _EVERYTHING = ("all", "everything", "everywhere")
 
 
@@ -77,7 +78,7 @@ def parse_request(connection: Connection, viewer: Viewer, text: str, given: Requ
     """The text may name a meeting, a #channel and a period. It adds to what is `given` already."""
     if len(text) > MAX_REQUEST_CHARS:
         raise BadInputError(f"Name a meeting, a channel or a period in {MAX_REQUEST_CHARS} characters.")
-    if not (text := " ".join(text.split())):
+    if not (text := " ".join(_CHANNEL_LINK.sub(r"#\1", text).split())):
         return given
     known = list_meetings(connection, viewer.within(given.channel_ids or viewer.channel_ids))
     if not text.startswith("#") and (named := _held_in(given.period, meetings_called(text, known))):

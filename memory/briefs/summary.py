@@ -14,7 +14,7 @@ from memory.facts.vocabulary import Status
 from memory.llm.client import Llm, Prompt
 from memory.llm.errors import BadOutputError
 
-MAX_POINTS = 5
+MAX_POINTS = 4
 MAX_SHOWN_FACTS = 60
 MAX_SHOWN_CHARS = 100_000  # about two hours of speech
 

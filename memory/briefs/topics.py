@@ -11,8 +11,9 @@ from memory.briefs.phrases import Phrase, phrases_of, sentences_of, subjects_of
 from memory.briefs.stretches import into_stretches
 from memory.diary.reads import Message
 
-MAX_TOPICS = 14
+MAX_TOPICS = 12
 MIN_MESSAGES = 3
+SAMPLED_MESSAGES = 100
 PHRASES_IN_LABEL = 3
 
 Stems = tuple[str, ...]
@@ -37,16 +38,18 @@ def find_topics(said: Sequence[Message], *, is_meeting: bool) -> list[Topic]:
     """A meeting's in the order discussed; otherwise the longest first."""
     talks = into_stretches(said, MAX_TOPICS) if is_meeting else _longest_talks(said)
     names = {stem for author in {message.author for message in said} for stem in subjects_of(author)}
+    # In a period, a whole meeting is one talk, and some of its turns are enough to name it.
+    samples = talks if is_meeting else [talk[:: 1 + len(talk) // SAMPLED_MESSAGES] for talk in talks]
     found = [
         [one for message in talk for one in phrases_of(message.text) if names.isdisjoint(one.stems)]
-        for talk in talks
+        for talk in samples
     ]
     spread = Counter(stems for phrases in found for stems in {one.stems for one in phrases})
     topics = []
-    for talk, phrases in zip(talks, found, strict=True):
+    for talk, sample, phrases in zip(talks, samples, found, strict=True):
         weights = _weights(phrases, spread, len(talks))
         if weights:
-            message, gist = _gist(talk, weights)
+            message, gist = _gist(sample, weights)
             speakers = tuple(name for name, _ in Counter(one.author for one in talk).most_common())
             topics.append(Topic(_label(phrases, weights), talk[0], len(talk), speakers, gist, message))
     return topics

@@ -8,7 +8,8 @@ from sqlalchemy import update
 
 from bot.commands.recap import more, recap
 from bot.commands.verdicts import invalidate
-from bot.slack.blocks import fitting
+from bot.discord import embeds
+from bot.slack import blocks
 from memory.access.tables import channels
 from memory.briefs import recap as gathering
 from memory.db.columns import now
@@ -121,7 +122,9 @@ def test_each_page_fits_one_message_and_together_they_hold_everything(team):
 
     assert len(pages) > 2
     assert "Actions" in headings(pages[0])
-    assert all(fitting(page.blocks) == len(page.blocks) and len(page.text) < 5800 for page in pages)
+    assert all(
+        embeds.fitting(page.blocks) == blocks.fitting(page.blocks) == len(page.blocks) for page in pages
+    )
     listed = [line.spans[0].text for page in pages for line in page.blocks if line.text.startswith("F")]
     assert sorted(listed) == sorted(f"F{number}" for number in range(1, 46))
 
