@@ -2,8 +2,10 @@
 
 import asyncio
 import sys
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import discord
@@ -20,8 +22,6 @@ from bot.live.failures import log_failure
 from bot.live.workspace import LiveWorkspace
 from config.discord import DiscordSettings
 from memory.bootstrap import Memory
-
-_RECORDED_EVENTS = ("on_message", "on_raw_message", "on_raw_bulk_message", "on_raw_reaction")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,9 @@ class TeamloreClient(discord.Client):
         self._joining = asyncio.Lock()
         self.joined: dict[int, Joined] = {}
         self.is_connected = False
+        # discord.py gives up its whole session over one event that it cannot parse.
+        parsers = self._connection.parsers
+        parsers.update({name: partial(self._parse, name, parse) for name, parse in parsers.items()})
 
     async def on_connect(self) -> None:
         """A new session, unlike a resumed one, replays nothing that was missed."""
@@ -81,7 +84,8 @@ class TeamloreClient(discord.Client):
             await joined.events.posted(message)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        if joined := await self._join(event.guild_id):
+        # A link preview may come alone, with no author or text.
+        if "author" in event.data and (joined := await self._join(event.guild_id)):
             await joined.events.changed(event.message)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
@@ -170,9 +174,20 @@ class TeamloreClient(discord.Client):
     async def on_error(self, event_method: str, /, *args: Any, **kwargs: Any) -> None:
         if error := sys.exception():
             log_failure(f"handle Discord's {event_method.removeprefix('on_')}", error)
-        if event_method.startswith(_RECORDED_EVENTS):
-            for joined in self.joined.values():
-                joined.live.roster.after_gap()
+        if event_method.startswith(("on_message", "on_raw_message", "on_raw_bulk_message")):
+            self._catch_up()
+
+    def _parse(self, name: str, parse: Callable[[Any], None], data: Any) -> None:
+        try:
+            parse(data)
+        except Exception as error:
+            log_failure(f"read Discord's {name}", error)
+            if name == "MESSAGE_CREATE":
+                self._catch_up()
+
+    def _catch_up(self) -> None:
+        for joined in self.joined.values():
+            joined.live.roster.after_gap()
 
     async def _join(self, guild_id: int | None) -> Joined | None:
         """None for a direct message, and for a server that the bot is not in."""

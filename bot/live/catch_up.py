@@ -1,5 +1,7 @@
 """Reads history, a page at a time, for whatever happened while the bot was not listening."""
 
+import time
+
 from sqlalchemy import Connection
 
 from bot.live.capture import record_heard
@@ -12,8 +14,9 @@ from memory.capture.scans import Scan
 from memory.db.columns import now
 from memory.diary.events import Deleted, Origin, PersonInfo, Posted
 
-# Live events wait while a page is being written, so it is written in parts.
+# Live events wait while history is written, so a page goes in parts, with as long a rest after each.
 HEARD_PER_TRANSACTION = 50
+LONGEST_REST_SECONDS = 0.03
 
 
 def read_next_page(memory: Memory, platform: Platform, roster: Roster) -> bool:
@@ -35,11 +38,13 @@ def read_next_page(memory: Memory, platform: Platform, roster: Roster) -> bool:
 
 def _store(memory: Memory, platform: Platform, scan: Scan, page: Page) -> None:
     for start in range(0, len(page.heard), HEARD_PER_TRANSACTION):
+        began = time.monotonic()
         with memory.store.write() as connection:
             if not scans.may_record(connection, scan.channel_id):
                 return  # paused meanwhile: the page is read again on resuming
             part = page.heard[start : start + HEARD_PER_TRANSACTION]
             record_heard(connection, memory, platform.workspace, part, Origin.BACKFILL)
+        time.sleep(min(time.monotonic() - began, LONGEST_REST_SECONDS))
     with memory.store.write() as connection:
         if gone := [
             Deleted(scan.channel, id_, now()) for id_ in scans.vanished(connection, scan, page.returned)

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 from slack_bolt import Ack, App, BoltContext, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
+from slack_sdk import WebClient
 
 from bot.live.failures import log, log_failure
 from bot.live.workspace import LiveWorkspace
@@ -42,7 +43,8 @@ def build_app(installed: Mapping[str, Installation], commands: Executor, signing
     app = App(
         name="teamlore",
         authorize=authorize,  # type: ignore[arg-type]  # Bolt takes None for an unknown workspace
-        client=next(iter(installed.values())).team.api.client,
+        before_authorize=_default_team,
+        client=WebClient(base_url=next(iter(installed.values())).team.api.client.base_url),
         signing_secret=signing_secret,
         request_verification_enabled=signing_secret is not None,
         # Without this, Bolt acknowledges an event before its listener has stored it.
@@ -75,6 +77,12 @@ def build_app(installed: Mapping[str, Installation], commands: Executor, signing
         return BoltResponse(status=500, body="")
 
     return app
+
+
+def _default_team(body: Body, context: BoltContext, next_: Callable[[], None]) -> None:
+    """Bolt looks only at an event's authorization, which need not name a workspace."""
+    context["team_id"] = context.team_id or body.get("team_id")
+    next_()
 
 
 def _logging_failure(

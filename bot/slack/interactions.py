@@ -45,7 +45,7 @@ class _Press(Payload):
     message: _Threaded = _Threaded()
     actions: Many[_Action]
     trigger_id: str = ""
-    response_url: str = ""
+    response_url: str
 
 
 class _Pending(Payload):

@@ -1,7 +1,9 @@
 """`teamlore serve`."""
 
+import gc
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -37,6 +39,8 @@ def serve() -> None:
     Ctrl-C or SIGTERM stops it cleanly; a second one stops it at once. Nothing is lost either way.
     """
     start_logging(LogSettings())
+    # SQLite gives up the interpreter at every row, and by default a busy job then keeps it for 5 ms.
+    sys.setswitchinterval(0.0005)
     memory = open_memory()
     ready, stop = threading.Event(), _stop_signal()
     runner = None if memory.settings.redis_url else Runner(memory)
@@ -60,6 +64,7 @@ def serve() -> None:
                 if not bots:
                     logger.warning("No bot is set up, so no chat is recorded. See `teamlore setup`.")
                 _warm_up(memory)
+                gc.freeze()  # or every full collection walks all that was imported, while events wait
                 ready.set()
                 logger.info("Ready. Facts are found %s.", "here" if runner else "by `teamlore worker`")
                 _wait_for_restore(memory, restores, stop)

@@ -219,3 +219,10 @@ def test_a_refusal_at_the_start_names_its_cause(discord_server, memory, monkeypa
     monkeypatch.setenv("TEAMLORE_DISCORD_TOKEN", "stale")
     with pytest.raises(PlatformError, match="refused the token"), start_bots(memory):
         pass
+
+
+def test_an_event_that_cannot_be_parsed_ends_no_session_and_loses_no_message(discord, diary):
+    missed = discord.guild.write(BO, "sent in a form that cannot be parsed")
+    discord.dispatch("MESSAGE_CREATE", {"channel_id": missed["channel_id"]})
+    heard = discord.say(BO, "and after it")
+    eventually(lambda: list(diary.texts()) == [missed["id"], heard])

@@ -67,6 +67,7 @@ def test_a_channel_that_turns_private_changes_id_loses_the_bot_and_is_deleted(sl
     team.add_channel("CNEW", "support", team.members["CSUPPORT"], is_private=True)
     del team.channels["CSUPPORT"]
     slack.push({"type": "channel_id_changed", "old_channel_id": "CSUPPORT", "new_channel_id": "CNEW"})
+    eventually(lambda: not diary.channel("CNEW").is_hidden)
     assert can_read(slack, "UBO", label)
 
     team.members["CNEW"].remove(BOT)
