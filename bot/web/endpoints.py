@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import asdict
 from urllib.parse import quote
 
@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.types import Receive, Scope, Send
 
 from bot.commands.refusals import explain
 from bot.web.rendering import render, render_page, render_signed_out
@@ -33,6 +34,22 @@ Fields = Mapping[str, str]
 FormHandler = Callable[[Request, Fields], Response]
 
 logger = logging.getLogger(__name__)
+
+
+class _Stream(StreamingResponse):
+    """JSON Lines. A model's stream writes to the ledger as it closes, so that is never left to the collector,
+    which may run inside another write."""
+
+    def __init__(self, events: Generator[Fields, None, None]) -> None:
+        lines = (json.dumps(event) + "\n" for event in events)
+        super().__init__(lines, media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"})
+        self._events = events
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            await run_in_threadpool(self._events.close)
 
 
 def visit_of(memory: Memory, request: HTTPConnection, form: Fields | None = None) -> Visit:
@@ -63,8 +80,7 @@ def run_action(memory: Memory, action: Action, request: Request, form: Fields) -
     result = action(visit)
     if isinstance(result, Done):
         return JSONResponse(asdict(result))
-    lines = (json.dumps(event) + "\n" for event in _streamed(visit, request, result))
-    return StreamingResponse(lines, media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"})
+    return _Stream(_streamed(visit, request, result))
 
 
 async def take_form(handle: FormHandler, request: Request) -> Response:
@@ -87,7 +103,7 @@ async def _form_of(request: Request) -> Fields:
         raise BadInputError("A form is a JSON object of strings.") from None
 
 
-def _streamed(visit: Visit, request: Request, pieces: Iterator[Piece]) -> Iterator[Fields]:
+def _streamed(visit: Visit, request: Request, pieces: Iterator[Piece]) -> Generator[Fields, None, None]:
     try:
         for piece in pieces:
             if not current_viewer(visit.memory, request).channel_ids >= visit.viewer.channel_ids:

@@ -70,6 +70,10 @@ class Note:
     def tokens(self) -> int:
         return len(self.line.encode()) // BYTES_PER_TOKEN + 1
 
+    def repeats(self, other: "Note") -> bool:
+        """A fact adds its id and its source, even to the same words."""
+        return bool(other.fact and self.text == other.text) if self.fact else self.text in other.text
+
 
 @dataclass(frozen=True, slots=True)
 class Context:
@@ -155,9 +159,7 @@ def _fitted(notes: Iterable[Note], budget: int) -> Context:
     kept: list[Note] = []
     room, left_out = budget, 0
     for note in notes:
-        if not note.text or any(
-            note.text == one.text or (not note.fact and note.text in one.text) for one in kept
-        ):
+        if not note.text or any(note.repeats(one) for one in kept):
             continue
         if note.tokens > room:
             left_out += 1

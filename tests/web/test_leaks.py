@@ -26,6 +26,8 @@ SENTENCES = [
 ]
 SECRET = "zorblatt"
 HIDDEN = "vault"
+# When a recap was taken, and how long work has waited.
+CLOCK = re.compile(r"\d{16}|'(since|until)': '.*?'|Under a minute|\d+ minutes?")
 # Each of the others changes something, and so is compared only when it is aimed at what is hidden.
 READING = {"recall", "recap", "why", "about", "check", "rehearse", "who", "todo", "status", "review", "help"}
 
@@ -99,7 +101,7 @@ def everything_seen(team, browser, person, channel, known, unknown):
         for value in (known[0], unknown[0], SUBJECTS[0], SECRET):
             address = re.sub(r"\{.*?\}", str(value), path)
             seen[address, value] = browser.get(address, params={"q": value}).text
-    return seen
+    return {surface: CLOCK.sub("", shown) for surface, shown in seen.items()}
 
 
 @pytest.mark.parametrize(
@@ -126,5 +128,6 @@ def test_a_hidden_channel_changes_nothing_for_an_outsider(model, team, panel, se
     assert SECRET in CHAT_COMMANDS[0].run(team.caller("xan", HIDDEN), SUBJECTS[0] + " " + SECRET).text
     assert prompts_before
     assert prompts_after == prompts_before
-    for surface, shown in seen_before.items():
-        assert seen_after[surface] == shown, surface
+    assert {
+        surface: seen_after[surface] for surface, shown in seen_before.items() if seen_after[surface] != shown
+    } == {}

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +11,8 @@ from memory.diary.tables import WindowState, windows
 from memory.facts.browse import browse_facts
 from memory.facts.requests import CreateFact, LinkFacts
 from memory.facts.vocabulary import Kind, Mention, Relation, Status
+from memory.llm.tables import llm_usage
+from tests.support.team import CHANNELS
 
 EVERY_LIST = ("/", "/facts", "/timeline", "/entities", "/graph", "/drafts", "/changes", "/health")
 
@@ -177,9 +180,45 @@ def test_failures_show_and_are_retried(panel, team):
     assert team.scalar(select(windows.c.state)) is WindowState.PENDING
 
 
-def test_only_admins_see_the_spending(model, panel):
-    assert "gpt-4o-mini" in panel.client("ana").get("/health").text
-    assert "gpt-4o-mini" not in panel.client("cy").get("/health").text
+def test_only_the_operator_sees_the_spending(model, panel):
+    assert "gpt-4o-mini" in panel.client().get("/health").text
+    assert "gpt-4o-mini" not in panel.client("ana").get("/health").text
+
+
+def test_a_draft_is_arranged_accepted_exported_and_deleted(panel, team):
+    team.state("Deploys are on Fridays.")
+    client = panel.client("cy")
+    draft = client.post("/drafts/create", json={"title": "Plan", "channel": "1"}).json()["go"]
+
+    def send(action, **fields):
+        return client.post(f"{draft}/{action}", json=fields).raise_for_status().json()
+
+    assert send("save", version="1", heading="When", text="As agreed [F1]. It rained.")["version"] == 2
+    assert client.post(f"{draft}/accept", json={"version": "1"}).status_code == 409
+    assert send("accept", version="2")["notice"] == "Accepted."
+    assert send("arrange", change="add")["go"] == f"{draft}?section=2"
+    assert f'href="{draft}?section=1#1"' in client.get(f"{draft}?section=2").text
+    send("rename", title='计划 "a/b"')
+    assert f'href="{draft}?section=1#1"' in client.get("/facts/F1").text
+    export = client.get(f"{draft}/export")
+    assert export.headers["content-disposition"].endswith("%E8%AE%A1%E5%88%92%20%22a%2Fb%22.md")
+    assert "## When\n\nAs agreed [^F1]. It rained." in export.text
+    assert panel.client("ana").post(f"{draft}/delete", json={}).status_code == 404
+    send("delete")
+    assert client.get(draft).status_code == 404
+
+
+def test_a_stream_stops_when_its_reader_loses_a_channel(model, panel, team):
+    def lose_the_channel(_request):
+        team.record(replace(CHANNELS[2], members=frozenset({"ana"})))
+        return "The offer is 92k."
+
+    model.will(lose_the_channel)
+    client = panel.client("bo")
+    draft = client.post("/drafts/create", json={"title": "Offers"}).json()["go"]
+    streamed = client.post(f"{draft}/write", json={"task": "continue"}).text
+    assert "What you may read has changed" in streamed and "92k" not in streamed
+    assert team.scalar(select(llm_usage.c.calls)) == 1
 
 
 def test_the_operator_adds_a_fact_of_their_own(panel, team):

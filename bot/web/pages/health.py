@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
-from bot.commands.spending import sees_spending
 from bot.commands.wording import counted
 from bot.web.visit import Done, View, Visit
 from memory.capture.scans import gaps
@@ -34,7 +33,7 @@ def page(visit: Visit) -> View:
                 failures.group_by(windows.c.error).order_by(func.count().desc()).limit(SHOWN_ERRORS)
             ).all(),
             gaps=gaps(connection, viewer)[:SHOWN_ERRORS],
-            llm=llm if sees_spending(connection, visit.caller) else None,
+            llm=llm if viewer.is_operator else None,
             spent={"Today": total_usage(connection, day=now().date()), "In all": total_usage(connection)},
             exhausted=budget_refusal(connection, llm),
         )
