@@ -3,7 +3,6 @@
 from sqlalchemy import Connection, func, select
 
 from bot.commands.caller import Caller
-from bot.commands.recording import here
 from bot.commands.reply import Button, Reply, Shape, block, code, quiet, say, strong
 from bot.commands.verdicts import invalidate
 from bot.commands.wording import details_of, quote_block, statement_of
@@ -43,7 +42,7 @@ def share(caller: Caller, label: str) -> Reply:
     """Worded afresh for the channel, so it carries no quote, link or mark that someone there cannot read."""
     with caller.memory.store.read() as connection:
         fact_id = get_fact(connection, caller.viewer, parse_fact_label(label)).id
-        audience = channel_viewer(connection, caller.memory.settings, here(caller))
+        audience = channel_viewer(connection, caller.memory.settings, caller.here)
         fact = get_facts(connection, audience, [fact_id]).get(fact_id)
         sharer = connection.scalar(select(people.c.name).filter_by(id=caller.viewer.person_id))
     if fact is None:

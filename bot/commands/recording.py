@@ -11,14 +11,8 @@ from memory.capture.tables import uploads
 from memory.db.columns import now
 from memory.diary.erasure import forget_person
 from memory.diary.tables import meetings, messages
-from memory.errors import BadInputError, NotFoundError
+from memory.errors import BadInputError
 from memory.outbox import Notice, queue
-
-
-def here(caller: Caller) -> int:
-    if caller.channel_id is None:
-        raise NotFoundError("teamlore is not recording this channel.")
-    return caller.channel_id
 
 
 def pause(caller: Caller) -> Reply:
@@ -36,7 +30,7 @@ def resume(caller: Caller) -> Reply:
 def pause_state(caller: Caller) -> Reply:
     """Everyone in a channel is told when its recording stops or starts again."""
     with caller.memory.store.read() as connection:
-        is_paused = connection.scalar(select(channels.c.is_paused).filter_by(id=here(caller)))
+        is_paused = connection.scalar(select(channels.c.is_paused).filter_by(id=caller.here))
     return say(
         "teamlore is paused in this channel." if is_paused else "teamlore is recording this channel again."
     )
@@ -47,25 +41,25 @@ def local_only(caller: Caller, setting: str = "on") -> Reply:
         raise BadInputError("Say on or off.")
     is_on = setting.lower() == "on"
     with caller.memory.store.write() as connection:
-        controls.set_local_only(connection, caller.viewer, here(caller), is_on)
+        controls.set_local_only(connection, caller.viewer, caller.here, is_on)
     if is_on:
         return say("Local only: from now on, nothing from this channel is sent to a language model.")
     return say("This channel may be sent to a language model again, if one is set.")
 
 
 def purge(caller: Caller) -> Reply:
-    controls.require_manager(caller.viewer, here(caller))
+    controls.require_manager(caller.viewer, caller.here)
     return _confirmation(
         "Erase everything that teamlore holds from this channel?",
-        Button("Erase this channel", "purge-confirmed", str(here(caller))),
+        Button("Erase this channel", "purge-confirmed", str(caller.here)),
     )
 
 
 def purge_confirmed(caller: Caller, channel: str) -> Reply:
-    if channel != str(here(caller)):
+    if channel != str(caller.here):
         raise BadInputError("That button belongs to another channel.")
     with caller.memory.store.write() as connection:
-        return _erased(controls.purge(connection, caller.viewer, here(caller)))
+        return _erased(controls.purge(connection, caller.viewer, caller.here))
 
 
 def forget_me(caller: Caller) -> Reply:
@@ -103,7 +97,7 @@ def uploaded(caller: Caller, upload: str) -> Reply:
 
 
 def _set_paused(caller: Caller, is_paused: bool) -> bool:
-    channel_id = here(caller)
+    channel_id = caller.here
     with caller.memory.store.write() as connection:
         if is_changed := controls.set_paused(connection, caller.viewer, channel_id, is_paused):
             key = f"pause:{channel_id}:{now().isoformat()}"

@@ -7,16 +7,13 @@ from bot.commands.caller import Caller
 from bot.commands.reply import Reply, Shape, block
 from bot.commands.wording import fact_item
 from memory.consolidation.remember import remember as keep
-from memory.errors import NotFoundError
 from memory.facts.reads import get_fact, get_facts
 from memory.facts.verdicts import Verdicts
 from memory.facts.vocabulary import Kind, Status, parse_fact_label
 
 
 def remember(caller: Caller, text: str, kind: Kind | None = None) -> Reply:
-    if caller.channel_id is None:
-        raise NotFoundError("teamlore is not recording this channel.")
-    return _outcome(caller, "Remembered.", keep(caller.memory, caller.viewer, caller.channel_id, text, kind))
+    return _outcome(caller, "Remembered.", keep(caller.memory, caller.viewer, caller.here, text, kind))
 
 
 def invalidate(caller: Caller, label: str, reason: str, *, is_misread: bool = False) -> Reply:

@@ -112,6 +112,8 @@ def _markdown(block: Block) -> str:
 
 def _span(span: Span) -> str:
     if url := link_of(span):
+        if span.text == span.url:  # Discord shows no link whose label is itself an address
+            return f"<{url}>"
         return f"[{escape(' '.join(span.text.split()))}]({url})"
     if span.tone is Tone.CODE:
         return wrapped(span.text.replace("`", "'").replace("@", "@\u200b"), "`")
