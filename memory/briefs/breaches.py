@@ -17,13 +17,16 @@ _FORBIDS = re.compile(
     r"|\bprohibited\b|n['’]t\b|禁止|严禁|不[能得许准要]|不允许",
     re.IGNORECASE,
 )
+_PREVENTS = re.compile(
+    r"\b(?:mask|redact|remov|scrub|strip|stop|block|prevent|avoid|disabl)\w*|去掉|脱敏|停止", re.I
+)
 _CLAUSE_BREAK = re.compile(r"[;，；]|, | - |: | (?:because|since|as|so|but) ", re.IGNORECASE)
 _EXCEPTION = re.compile(r"\b(?:without|unless|until|except|before)\b|除非", re.IGNORECASE)
 _DAY_NAME = r"\b((?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b|(?:周|星期)([一二三四五六日天])"
 _DAY_RANGE = re.compile(rf"(?:{_DAY_NAME}) ?(?:to|through|-|–|到|至) ?(?:{_DAY_NAME})")
 _CEILING = re.compile(
     r"\b(?:at most|max(?:imum)?|cap(?:s|ped|ping)?|limit(?:s|ed)?|ceiling|budget|up to|under|below|within"
-    r"|no more than|exceed)\b|(?:\b(?:no|not|never|nothing)|n['’]t)\b.*\b(?:over|above|than)\b"
+    r"|no more than|exceed)\b|(?:\b(?:no|not|never|nothing|rejects?)|n['’]t)\b.*\b(?:over|above|than)\b"
     r"|最多|上限|不[得能]?超过|以内",
     re.IGNORECASE,
 )
@@ -35,6 +38,7 @@ _AMOUNT = re.compile(
     r"[ -]?(?P<unit>%|[a-z]+|[\u4e00-\u9fff])?",
     re.IGNORECASE,
 )
+_LIMIT_WORDS = "max maximum minimum cap limit ceiling budget exceed reject"
 _SCALES = {"k": 1000, "万": 10_000}
 _MEASURES = {
     "bytes": {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
@@ -66,12 +70,17 @@ def _is_banned(clause: str, plan: Plan) -> bool:
     if not _FORBIDS.search(clause) or _days_in(clause) or _CEILING.search(clause):
         return False
     banned = doings_of(_FORBIDS.sub(",", clause))
-    done = doings_of(", ".join(part for part in _CLAUSE_BREAK.split(plan.text) if not _FORBIDS.search(part)))
+    done = doings_of(", ".join(part for part in _CLAUSE_BREAK.split(plan.text) if not _avoids(part)))
     return len(banned) > 1 and len(banned & done) >= MOST_OF_A_BAN * len(banned)
 
 
+def _avoids(text: str) -> bool:
+    """A plan to mask the card numbers in the logs has a ban's words, and upholds it."""
+    return bool(_FORBIDS.search(text) or _PREVENTS.search(text))
+
+
 def _wrong_day(sentence: str, plan: Plan) -> str | None:
-    if plan.day is None or _FORBIDS.search(plan.text):
+    if plan.day is None or _avoids(plan.text):
         return None
     for clause in _CLAUSE_BREAK.split(sentence):
         days = _days_in(clause)
@@ -95,7 +104,9 @@ def _days_in(text: str) -> set[int]:
 
 def _past_limit(sentence: str, plan: Plan) -> str | None:
     is_floor = bool(_FLOOR.search(sentence))
-    subjects = doings_of(_AMOUNT.sub(",", _CEILING.sub(",", sentence.lower())))
+    subjects = doings_of(sentence) - doings_of(
+        " ".join([_LIMIT_WORDS, *(unit for units in _MEASURES.values() for unit in units)])
+    )
     limit = next(_amounts(sentence), None)
     if not (limit and subjects & plan.subjects and (is_floor or _CEILING.search(sentence))):
         return None

@@ -18,7 +18,7 @@ from memory.facts.vocabulary import Kind, Relation, Status
 from memory.index.embedder import Vectors
 
 ALIKE = 0.5
-ALIKE_GIVEN_SHARED_WORD = 0.35
+ALIKE_GIVEN_SHARED_WORD = 0.25
 RULES_TO_CHECK = 3
 COMPARED_DECISIONS = 5
 MAX_STEPS_FOLLOWED = 5

@@ -15,8 +15,10 @@ _FORMS = (
     r"^(?P<step>.+?),? (?:before|prior to|ahead of) (?P<action>[^,;]+)",
     r"^(?P<step>.+?) (?:is|are) (?:required|needed|mandatory|a prerequisite) (?:for|to) (?P<action>[^,;]+)",
     r"^(?P<action>.+?) (?:requires?|needs?(?! to)|depends? on|must have|is blocked on) (?P<step>[^;]+)",
+    r"^(?P<action>.+?) (?:must|has to|have to|is|are) (?P<step>.+?) (?:first|before)\b",
     r"^(?P<step>.+?)之?后?，?才(?:能|可以|可)?(?P<action>[^，]+)",
     r"^(?P<action>.+?)之?前，?(?:都|一律)?(?:必须|须|要|得|需要?|先)+(?P<step>.+)",
+    r"^(?P<step>.+?)后?，?再(?P<action>[^，]+)",
     r"^(?P<action>.+?)(?:需要|依赖|必须先|须先)(?P<step>.+)",
 )
 _WAIVED = re.compile(rf"{_NEGATIVE}(?: longer)? (?:need|require)|不再?需要|无需", re.IGNORECASE)
@@ -44,8 +46,8 @@ class Prerequisite:
 
 def prerequisite_in(statement: str) -> Prerequisite | None:
     for sentence in sentences_of(statement):
-        matches = (re.search(form, sentence.rstrip(".。!"), re.IGNORECASE) for form in _FORMS)
-        if not _WAIVED.search(sentence) and (match := next(filter(None, matches), None)):
+        forms = () if _WAIVED.search(sentence) else _FORMS
+        for match in filter(None, (re.search(form, sentence.rstrip(".。!"), re.I) for form in forms)):
             action = f"{match.groupdict().get('lead', '')} {match['action']}".strip()
             is_step = doings_of(match["step"]) - doings_of(action) and not _A_TIME.match(match["step"])
             if is_step and doings_of(action):

@@ -38,6 +38,12 @@ THURSDAY = datetime(2024, 3, 7, 9, tzinfo=UTC)
             "we won't store passwords in the wiki",
         ),
         ("Never store passwords in the wiki.", "put passwords on the wiki", "store the menu somewhere"),
+        ("Full IBANs never go in logs.", "log the full IBAN", "mask the IBANs in the logs"),
+        (
+            "The bank rejects any file over 5000 payments.",
+            "a file of 8,000 payments",
+            "limit it to 9000 users",
+        ),
         ("周五禁止上线。", "我们明天发布", "我们下周一发布"),
     ],
 )
