@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from bot.commands.as_json import Json, fact_json
 from bot.commands.caller import Caller
-from bot.commands.recording import here
 from bot.commands.reply import Block, Reply, Shape, block, code, quiet, say, strong, warning
 from bot.commands.with_model import ask_model
 from bot.commands.wording import counted, day, fact_item, shorten, source_of
@@ -81,8 +80,8 @@ def warnings(caller: Caller, setting: str = "") -> Reply:
         raise BadInputError("Say on or off.")
     with caller.memory.store.write() as connection:
         if setting:
-            set_watched(connection, caller.viewer, here(caller), setting.lower() == "on")
-        is_on = is_watched(connection, here(caller))
+            set_watched(connection, caller.viewer, caller.here, setting.lower() == "on")
+        is_on = is_watched(connection, caller.here)
     if not is_on:
         return say("Warnings are off in this channel.")
     return say("Warnings are on: if a plan here breaks a rule or omits a step, I say so in its thread.")

@@ -1,7 +1,6 @@
 """Meetings held in chat, and a meeting's card."""
 
 from bot.commands.caller import Caller
-from bot.commands.recording import here
 from bot.commands.reply import Button, Reply, Shape, block, quiet, say, strong
 from bot.commands.wording import counted, day
 from memory.briefs.meetings import Meeting, audience_of, list_meetings, speakers_of
@@ -13,7 +12,7 @@ SHOWN_SPEAKERS = 30
 
 
 def meeting(caller: Caller, action: str, title: str = "") -> Reply:
-    channel_id = here(caller)
+    channel_id = caller.here
     if channel_id not in caller.viewer.channel_ids:
         raise NotFoundError("teamlore is not recording this channel.")
     if action.lower() not in ("start", "end"):
