@@ -19,7 +19,9 @@ from bot.slack.api import api_url
 from config.slack import SlackSettings
 
 PATH = "/slack/events"
-PING_SECONDS = 2  # also how soon a broken connection is noticed
+# Also how soon a broken connection is noticed. A pong that takes half of it ends the connection, and with
+# it the acknowledgements under way, so it must outlast a burst of events.
+PING_SECONDS = 6
 
 
 class SocketReceiver:

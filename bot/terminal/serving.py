@@ -67,6 +67,8 @@ def serve() -> None:
                 gc.freeze()  # or every full collection walks all that was imported, while events wait
                 ready.set()
                 logger.info("Ready. Facts are found %s.", "here" if runner else "by `teamlore worker`")
+                if memory.llm:
+                    load_litellm()  # takes seconds, which the first question should not
                 _wait_for_restore(memory, restores, stop)
                 logger.info(
                     "Stopping." if stop.is_set() else "A backup was restored. Starting the bots again."
@@ -98,5 +100,3 @@ def _warm_up(memory: Memory) -> None:
         recall(memory, caller_for(memory).viewer, Question("What did we decide?"))
     except ModelError as error:
         logger.warning("Messages are recorded, but questions may fail: %s", error)
-    if memory.llm:
-        load_litellm()

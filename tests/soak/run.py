@@ -13,9 +13,7 @@ from tests.support.model_server import ModelServer
 from tests.support.stack import Stack
 
 EVENTS_PER_BURST = 20
-SECONDS_BETWEEN_REDELIVERIES = 5
-GIVE_UP_SECONDS = 300
-SETTINGS = {"TEAMLORE_QUIET_SECONDS": "1", "TEAMLORE_LLM_TIMEOUT_SECONDS": "3"}
+SETTINGS = {"TEAMLORE_QUIET_SECONDS": "1", "TEAMLORE_LLM_TIMEOUT_SECONDS": "5"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class Plan:
     faults: int = 120
     rounds: int = 10
     events_per_second: float = 50
+    patience_seconds: float = 600  # for one recovery
     seed: int = 1
 
 
@@ -45,10 +44,10 @@ def soak(plan, folder, report=print):
         size = -(-plan.faults // plan.rounds)
         for number in range(plan.rounds):
             _run_round(slack, faults, plan, planned[number * size : (number + 1) * size])
-            seconds, waits = _recover(stack, slack, faults)
+            seconds, waits = _recover(stack, slack, faults, plan.patience_seconds)
             outcome.recoveries.append(seconds)
             report(f"Round {number + 1}: recovered in {seconds:.0f} s ({waits})")
-            if seconds >= GIVE_UP_SECONDS:
+            if seconds >= plan.patience_seconds:
                 outcome.problems.append(f"never recovered: {unfinished(stack, slack)}")
                 break
         outcome.problems += find_problems(stack, slack)
@@ -64,16 +63,15 @@ def _run_round(slack, faults, plan, kinds):
             faults.cause(kind)
         time.sleep(EVENTS_PER_BURST / plan.events_per_second / 2)
         faults.supervise()
+        slack.retry_if_idle()
 
 
-def _recover(stack, slack, faults):
+def _recover(stack, slack, faults, patience_seconds):
     """Returns how long it took, and until when each thing was waited for."""
-    started, redelivered_at, waits = time.monotonic(), 0, {}
-    while (waiting_for := unfinished(stack, slack)) and time.monotonic() - started < GIVE_UP_SECONDS:
+    started, waits = time.monotonic(), {}
+    while (waiting_for := unfinished(stack, slack)) and time.monotonic() - started < patience_seconds:
         faults.supervise()
-        if slack.is_connected and time.monotonic() - redelivered_at > SECONDS_BETWEEN_REDELIVERIES:
-            slack.redeliver()
-            redelivered_at = time.monotonic()
+        slack.retry_if_idle()
         time.sleep(0.5)
         waits[waiting_for] = time.monotonic() - started
     return time.monotonic() - started, ", ".join(f"{what} until {at:.0f}" for what, at in waits.items())

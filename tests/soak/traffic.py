@@ -1,6 +1,7 @@
 """A busy Slack that repeats, reorders and loses events, and a model whose right answers are known."""
 
 import re
+import time
 from collections import Counter
 
 from tests.support.slack_server import SlackServer
@@ -8,6 +9,7 @@ from tests.support.slack_workspace import BOT, Workspace
 
 PEOPLE = ("UANA", "UBO", "UCY")
 CHANNEL_COUNT = 12
+SECONDS_BEFORE_RETRY, RETRIES_AT_ONCE = 5, 300
 DECISION = re.compile(r"We decided that the zq\d+x service gets its own queue")
 MARKER = re.compile(rb"zq\d+x")  # every wording has its own, by which it is looked for later
 
@@ -30,6 +32,7 @@ class UnrulySlack(SlackServer):
     def __init__(self, random):
         super().__init__()
         self.team = self.teams["T1"] = ForgetfulWorkspace("T1")
+        self._retried, self._last_activity = set(), 0
         self.sent = Counter()
         self.erased_markers = set()
         self._random, self._outgoing, self._recent, self._wordings = random, [], [], 0
@@ -47,6 +50,22 @@ class UnrulySlack(SlackServer):
         self.loop.run(self.deliver(batch if self.is_connected else []))
         if not self.is_connected:
             self._give_up_on_some(batch)
+
+    def retry_if_idle(self):
+        """Sends some unacknowledged events again. Sending all at once would drown a bot that is just slow."""
+        quiet_for = time.monotonic() - self._last_activity
+        unacked, cutoff = self.unacked.copy(), time.monotonic() - SECONDS_BEFORE_RETRY
+        if self.is_connected and (quiet_for > SECONDS_BEFORE_RETRY or not self._retried & unacked.keys()):
+            due = [one for key, one in unacked.items() if self._sent_at.get(key, 0) < cutoff][
+                :RETRIES_AT_ONCE
+            ]
+            self._retried, self._last_activity = {one["envelope_id"] for one in due}, time.monotonic()
+            self.loop.run(self.deliver(due))
+
+    def _acknowledge(self, envelope_id):
+        super()._acknowledge(envelope_id)
+        if envelope_id in self._retried:
+            self._last_activity = time.monotonic()
 
     def repeat_old_events(self):
         repeats = self._random.sample(self._recent, min(len(self._recent), 50))

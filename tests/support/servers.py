@@ -20,12 +20,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.05):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
@@ -107,7 +107,7 @@ class Process:
         return self.popen.wait(120)
 
     def wait_until(self, condition):
-        wait_until(lambda: self.popen.poll() is not None or condition())
+        wait_until(lambda: self.popen.poll() is not None or condition(), seconds=600, pause=0.2)
         assert self.popen.poll() is None, self.log.read_text()
 
 

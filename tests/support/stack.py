@@ -29,10 +29,13 @@ class Service(Process):
         self.health_port = free_port()
         ports = {"TEAMLORE_HEALTH_PORT": str(self.health_port), "TEAMLORE_PANEL_PORT": str(free_port())}
         self.environment = environment | ports
+        self._http = httpx.Client(
+            base_url=f"http://127.0.0.1:{self.health_port}", timeout=60, trust_env=False
+        )
         super().__init__([TEAMLORE, *arguments], log, env=self.environment, cwd=log.parent)
 
     def get(self, path):
-        return httpx.get(f"http://127.0.0.1:{self.health_port}{path}", timeout=60, trust_env=False)
+        return self._http.get(path)
 
     def is_healthy(self):
         try:
