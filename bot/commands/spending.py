@@ -2,13 +2,12 @@
 
 from dataclasses import asdict
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from bot.commands.caller import Caller
 from bot.commands.reply import Reply, Shape, block, strong, warning
 from bot.commands.wording import counted
 from config.llm import LlmSettings
-from memory.access.tables import people
 from memory.consolidation.llm.estimate import Estimate
 from memory.consolidation.llm.instructions import current_instructions
 from memory.db.columns import now
@@ -17,16 +16,10 @@ from memory.llm.ledger import Usage, budget_refusal, total_usage
 
 
 def spending(caller: Caller) -> Reply | None:
+    """It counts the work on every channel, so it is for the operator alone."""
     llm = caller.memory.llm
     with caller.memory.store.read() as connection:
-        return _ledger(connection, llm) if llm and sees_spending(connection, caller) else None
-
-
-def sees_spending(connection: Connection, caller: Caller) -> bool:
-    """It covers every channel, so it is for the operator and the workspace's admins alone."""
-    is_admin = people.c.is_admin | people.c.external_id.in_(caller.memory.settings.admins)
-    admin = select(people.c.id).where(people.c.id == caller.viewer.person_id, people.c.is_active, is_admin)
-    return caller.viewer.is_operator or bool(connection.scalar(admin))
+        return _ledger(connection, llm) if llm and caller.viewer.is_operator else None
 
 
 def _ledger(connection: Connection, llm: Llm) -> Reply:

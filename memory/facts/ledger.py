@@ -47,7 +47,8 @@ class Ledger:
 
     def write(self, fact_id: int, operation: Operation, change: Change, reason: str = "") -> None:
         execute = self.connection.execute
-        execute(_CHANGE_FACT, change.after.given() | {"fact": fact_id})
+        if change.is_new_version:
+            execute(_CHANGE_FACT, change.after.given() | {"fact": fact_id})
         if change.dropped:
             dropped = among(fact_source_links.c.message_id, change.dropped)
             execute(delete(fact_source_links).where(fact_source_links.c.fact_id == fact_id, dropped))

@@ -54,6 +54,11 @@ class Change(BaseModel):
     dropped: list[int] = []  # message ids
     link: Link | None = None
 
+    @property
+    def is_new_version(self) -> bool:
+        """A version that counted links would give away those to hidden facts."""
+        return self.link is None
+
 
 @dataclass(slots=True)
 class FactState:
@@ -68,7 +73,9 @@ def replay(connection: Connection) -> dict[int, FactState]:
     for fact_id, stored in connection.execute(entries.order_by(fact_evolution_log.c.id)):
         change = Change.model_validate(stored)
         state = states.setdefault(fact_id, FactState())
-        state.fields |= change.after.given() | {"version": state.fields.get("version", 0) + 1}
+        state.fields |= change.after.given() | {
+            "version": state.fields.get("version", 0) + change.is_new_version
+        }
         for message_id in change.dropped:
             del state.sources[message_id]
         state.sources |= {source.message_id: source for source in change.added}

@@ -67,12 +67,11 @@ def test_a_spent_budget_stops_the_work_visibly(reader, model, cli, tmp_path, mon
     assert model.requests == []
 
 
-def test_only_the_operator_and_admins_see_the_ledger(reader, team):
+def test_only_the_operator_sees_the_ledger(reader, team):
     team.say("bo", "the loft is full")
     team.settle()
-    for person in (None, "ana"):
-        assert "Today: 1 call" in status(team.caller(person)).text
-    assert "llm" not in status(team.caller("bo")).data
+    assert "Today: 1 call" in status(team.caller()).text
+    assert "llm" not in status(team.caller("ana")).data
 
 
 @pytest.fixture
