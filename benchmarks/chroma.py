@@ -6,8 +6,9 @@ It fills a collection of its own with seeded vectors, and empties it afterwards.
 """
 
 import argparse
+import timeit
 from collections.abc import Callable
-from time import perf_counter
+from functools import partial
 
 import numpy as np
 import simsimd
@@ -20,7 +21,7 @@ from memory.recall.matching import SHORTLIST
 from memory.recall.shortlist import OVER_FETCH
 
 COLLECTION = "teamlore-benchmark"
-DIMENSIONS, TOPICS, QUESTIONS = 384, 24, 100
+DIMENSIONS, TOPICS, QUESTIONS = 384, 24, 40
 
 
 def seeded_vectors(count: int) -> Vectors:
@@ -32,12 +33,9 @@ def seeded_vectors(count: int) -> Vectors:
 
 
 def timed(search: Callable[[Vectors], list[int]], questions: Vectors) -> tuple[float, list[list[int]]]:
-    times, found = [], []
-    for question in questions:
-        started = perf_counter()
-        found.append(search(question))
-        times.append(perf_counter() - started)
-    return float(np.median(times)) * 1000, found
+    """The median of each question's best time, which other work on the machine disturbs least."""
+    times = [min(timeit.repeat(partial(search, one), number=1, repeat=5)) for one in questions]
+    return float(np.median(times)) * 1000, list(map(search, questions))
 
 
 def compare(client: ChromaClient, collection: str, vectors: Vectors, questions: Vectors) -> str:

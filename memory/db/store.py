@@ -135,9 +135,11 @@ def _sqlite_engine(url: URL) -> Engine:
 def _postgres_engine(url: URL) -> Engine:
     # A writer whose machine vanished would otherwise hold the writers' lock until TCP gives up.
     options = f"-c idle_in_transaction_session_timeout={WAIT_FOR_WRITER_SECONDS}s -c jit=off"
+    # Likewise, a server whose machine vanished is given up on in half a minute, not in hours.
+    keepalives = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
     return create_engine(
         url,
-        connect_args={"connect_timeout": 10, "options": options},
+        connect_args={"connect_timeout": 10, "options": options} | keepalives,
         hide_parameters=True,
         pool_pre_ping=True,
         max_overflow=20,

@@ -16,7 +16,7 @@ from memory.index.claims import Purpose, claim, claimed_ranges, release, release
 from memory.index.embedder import Vectors
 from memory.index.tables import chroma_mirror, index_entries
 
-ENTRIES_PER_STEP = 1000
+ENTRIES_PER_STEP = 250  # few enough that even a starved server answers in time
 MAX_LAG = 2000  # entries; readers score these themselves
 SECONDS_AVOIDED_AFTER_FAILURE = 10
 

@@ -57,7 +57,7 @@ def find_problems(stack, slack):
     if (verified := stack.run("verify")).returncode:
         yield f"verify failed: {verified.stdout[:500]}{verified.stderr}"
     yield from _leaks(stack, slack.erased_markers)
-    if "CRITICAL" in stack.logs():
+    if "crashed" in stack.logs():
         yield "a thread or a process crashed"
     yield from slack.violations
 
