@@ -1,7 +1,5 @@
 """Answers a question with the current fact and its proof."""
 
-from collections.abc import Callable
-
 from bot.commands.answer_blocks import explanation, narrated_answer, plain_answer
 from bot.commands.as_json import Json, fact_json, message_json
 from bot.commands.caller import Caller
@@ -13,15 +11,9 @@ from memory.recall.narration import Narration, narrate
 from memory.recall.question import Question, Recollection
 
 
-def ask(
-    caller: Caller,
-    question: Question,
-    on_text: Callable[[str], None] = lambda _: None,
-    *,
-    explain: bool = False,
-) -> Reply:
-    """With an LLM, `on_text` gets its answer a sentence at a time. The reply returned is the one that holds."""
-    narration = _narration(caller, question, on_text)
+def ask(caller: Caller, question: Question, *, explain: bool = False) -> Reply:
+    """The caller's `on_text` gets an LLM's answer a sentence at a time. Only the reply returned is final."""
+    narration = _narration(caller, question)
     found, viewer = narration.recollection, caller.viewer
     blocks = narrated_answer(narration, viewer) if narration.text else plain_answer(found, viewer)
     if narration.notice:
@@ -33,11 +25,11 @@ def ask(
     return Reply(blocks, data)
 
 
-def _narration(caller: Caller, question: Question, on_text: Callable[[str], None]) -> Narration:
+def _narration(caller: Caller, question: Question) -> Narration:
     memory = caller.memory
     if memory.llm is None or _is_asked_locally(caller):
         return Narration(recall(memory, caller.viewer, question))
-    return narrate(memory, memory.llm, caller.viewer, question, on_text)
+    return narrate(memory, memory.llm, caller.viewer, question, caller.on_text)
 
 
 def _is_asked_locally(caller: Caller) -> bool:

@@ -44,7 +44,7 @@ OTHER_NAME = Parameter("other", "Its other name")
 
 
 def _recall(caller: Caller, question: str) -> Reply:
-    return ask(caller, Question(question), caller.on_text)
+    return ask(caller, Question(question))
 
 
 CHAT_COMMANDS = (

@@ -1,6 +1,7 @@
 """`teamlore ask`."""
 
 import sys
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import click
@@ -78,7 +79,7 @@ def _with_live_text(caller: Caller, question: Question, *, explain: bool) -> Rep
             text.append(storable(sentence))
             live.refresh()
 
-        return answer(caller, question, add, explain=explain)
+        return answer(replace(caller, on_text=add), question, explain=explain)
 
 
 def _answer_lines(

@@ -3,20 +3,19 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memory.facts.vocabulary import Kind
-from memory.index.embedder import unit
 from memory.index.resident import ResidentIndex, Scores
-from memory.recall.cues import cues_in
+from memory.recall import cues
 from memory.recall.matching import Matrix, Words, closeness
 from memory.recall.message_features import Named, question_features
 from memory.recall.network import Features, softmax
 from memory.recall.options import Option, Options
 from memory.recall.phrasing import Intent
+from memory.recall.rivals import Rivals
 from memory.recall.search import Search
 
-LATER_SECONDS = 3 * 3600  # sooner than this, it is the same discussion
+_CUES = {"reason": cues.REASON, "number": cues.NUMBER, "money": cues.MONEY, "time": cues.TIME}
 _ASKS_PRICE = re.compile(r"how much|price|cost|fee|rate|charge|pay|budget|多少钱|价|费")
 
 
@@ -28,11 +27,12 @@ class _Matched:
         rows = index.rows_of(ids)
         owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])[rows >= 0]
         self._belongs = owners == np.arange(len(groups))[:, None]
-        self.words = Words(index, rows[rows >= 0])
-        matches = search.probe.match(self.words)
+        matches = search.probe.match(Words(index, rows[rows >= 0]))
         self.soft = self._best(matches.soft)
-        self.whole, self.subject, self.phrase, self.focus, self.names = self._best(
-            np.stack([matches.whole, matches.subject, matches.phrase, matches.focus, matches.names])
+        self.whole, self.subject, self.gist, self.phrase, self.focus, self.names = self._best(
+            np.stack(
+                [matches.whole, matches.subject, matches.gist, matches.phrase, matches.focus, matches.names]
+            )
         )
 
     def _best(self, values: Matrix) -> Matrix:
@@ -48,6 +48,7 @@ class AnswerFeatures:
         self._stated = _Matched(search, facts, [[o.fact.id] if o.fact else [] for o in self._all])
         self._earlier = _Matched(search, facts, [_chain_of(option) for option in self._all])
         self._said = _Matched(search, messages, [[m.id for m in o.messages[:6]] for o in self._all])
+        self._beside = _Matched(search, messages, [options.neighbours(option) for option in self._all])
         self._soft = np.maximum(self._stated.soft, self._said.soft)
         self._chain_soft = np.maximum(self._soft, self._earlier.soft)
         self._own = self._meaning(np.where(self._is_fact, self._stated.subject, self._said.subject))
@@ -59,7 +60,7 @@ class AnswerFeatures:
         self._promise = 5 * self._chain + 3 * self._cover + 0.6 * self._support
 
     def all(self) -> Features:
-        groups = (self._fit(), self._terms(), self._nature(), self._cues(), self._rivals())
+        groups = (self._fit(), self._terms(), self._nature(), self._cues(), self._tones())
         return dict(question_features(self._probe)) | {name: value for g in groups for name, value in g}
 
     def _fit(self) -> Named:
@@ -70,12 +71,16 @@ class AnswerFeatures:
             "whole": self._meaning(np.maximum(stated.whole, said.whole)),
             "cover": self._probe.weights @ self._soft**2,
             "chain_cover": self._cover,
+            "gist": np.maximum(np.maximum(stated.gist, said.gist), self._earlier.gist),
+            "wide_cover": self._probe.weights @ np.maximum(self._chain_soft, self._beside.soft) ** 2,
             "support": self._support,
             "promise": self._promise,
         }
         for name, values in signals.items():
             yield name, values
             yield f"{name}_gap", values - values.max()
+        yield "beside_meaning", self._meaning(self._beside.subject)
+        yield "scope", np.log(min(len(self._search.messages.rows), 200))
         yield "said_meaning", self._meaning(said.subject)
         yield "earlier_whole", np.maximum(self._meaning(self._earlier.whole), 0)
         yield "evidence", np.log(self._evidence + 1e-4)
@@ -111,83 +116,39 @@ class AnswerFeatures:
         yield "evidence_count", np.log1p([min(len(option.messages), 5) for option in self._all])
         yield "has_replaced", [bool(fact and fact.standing.replaces) for fact in facts]
         yield "is_disputed", [bool(fact and fact.standing.disputes) for fact in facts]
+        yield "is_unread", [not option.fact and option.stating.is_pending for option in self._all]
         yield "is_automatic", [option.stating.is_automatic for option in self._all]
         yield "length", np.log1p([min(len(option.text.encode()), 400) for option in self._all])
         people = [(o.stating.author_id, o.fact.owner_id if o.fact else None) for o in self._all]
         yield "speaker", [max(recoded.speakers.get(id_ or 0, 0) for id_ in ids) for ids in people]
-        yield "in_period", closeness(self._times(), recoded.period, days=3)
+        yield (
+            "in_period",
+            closeness(np.array([o.stating.said_at.timestamp() for o in self._all]), recoded.period, days=3),
+        )
         yield "owner_for_who", [bool(f and f.owner and recoded.intent is Intent.WHO) for f in facts]
         is_why = recoded.intent is Intent.WHY
         yield "insight_for_why", [bool(fact and fact.kind is Kind.INSIGHT and is_why) for fact in facts]
 
     def _cues(self) -> Named:
-        own = [cues_in(option.text) for option in self._all]
-        after = [cues_in("\n".join(message.text for message in option.following)) for option in self._all]
-        yield from ((f"says_{name}", [cues[name] for cues in own]) for name in own[0])
-        for name in ("jest", "deferral", "refusal", "assent", "doubt"):
-            yield f"then_{name}", [cues[name] for cues in after]
-        recoded = self._probe.recoded
+        texts, recoded = [option.text for option in self._all], self._probe.recoded
+        has = {name: np.array([cues.has_cue(cue, text) for text in texts]) for name, cue in _CUES.items()}
+        yield from ((f"says_{name}", values) for name, values in has.items())
         wanted = {Intent.WHY: "reason", Intent.WHEN: "time", Intent.AMOUNT: "number"}.get(recoded.intent)
-        yield "has_wanted", [(1 if cues[wanted] else -1) if wanted else 0 for cues in own]
-        asks_price = bool(_ASKS_PRICE.search(recoded.text.lower()))
-        yield "has_price", [asks_price * (cues["money"] + cues["number"] - 1) for cues in own]
+        yield "has_wanted", 2.0 * has[wanted] - 1 if wanted else 0
+        yield "has_price", cues.has_cue(_ASKS_PRICE, recoded.text) * (1.0 * has["money"] + has["number"] - 1)
 
-    def _rivals(self) -> Named:
-        """Where no link says so, a later word on the very same subject still outdates an earlier one."""
-        times, share = self._times(), softmax(self._promise)
-        is_later = times[:, None] - times > LATER_SECONDS
-        vectors = self._vectors()
-        alike = np.maximum(self._meaning(vectors @ vectors.T), 0)
-        shared = self._shared_words()
-        channels = np.array([option.stating.channel_id for option in self._all])
-        changes = np.array([cues_in(option.text)["change"] for option in self._all])
-        closeness_to_best = np.exp((self._promise - self._promise.max()) / 3)
-        weight = np.where(self._is_fact, 1, 0.5)
-        for name, pairs in (("alike", alike), ("shared", shared), ("both", alike * shared)):
-            yield f"follows_{name}", (pairs * is_later) @ share
-            yield f"followed_{name}", (pairs * is_later.T * closeness_to_best * weight).max(axis=1)
-        yield "follows_here", (alike * is_later * (channels[:, None] == channels)) @ share
-        yield "follows_changing", changes * ((alike * is_later) @ share)
-        yield "changed_later", (alike * is_later.T * changes * closeness_to_best * weight).max(axis=1)
-        yield "later_share", is_later.T @ share
-        yield "earlier_share", is_later @ share
-        is_beside = (
-            ~is_later & ~is_later.T & (channels[:, None] == channels) & ~np.eye(len(times), dtype=bool)
-        )
-        yield "beside_fact", is_beside @ (share * self._is_fact)
-        yield "beside_quotation", is_beside @ (share * ~self._is_fact)
-        place = {option.fact.id: number for number, option in enumerate(self._all) if option.fact}
-        disputes = np.zeros_like(alike)
-        for number, option in enumerate(self._all):
-            rivals = option.fact.standing.disputes if option.fact else ()
-            disputes[number, [place[rival] for rival in rivals if rival in place]] = 1
-        yield "disputes_earlier", (disputes * (times[:, None] > times)) @ share
-        yield "disputed_later", (disputes * (times[:, None] < times)).max(axis=1)
-
-    def _vectors(self) -> Matrix:
-        facts, messages = self._search.facts.index, self._search.messages.index
-        vectors = np.zeros((len(self._all), len(self._probe.subject)), dtype=np.int8)
-        for number, option in enumerate(self._all):
-            index, id_ = (facts, option.fact.id) if option.fact else (messages, option.stating.id)
-            row = index.rows_of([id_])
-            if index.is_embedded(row)[0]:
-                vectors[number] = index.vectors[row[0]]
-        return unit(vectors)
-
-    def _shared_words(self) -> Matrix:
-        """The cosine of their words, of which those that few options have count most."""
-        index = self._search.messages.index
-        rows = [index.rows_of([message.id for message in option.messages[:4]]) for option in self._all]
-        terms = [index.terms_in(own[own >= 0]) for own in rows]
-        distinct, columns = np.unique(np.concatenate(terms), return_inverse=True)
-        has = np.zeros((len(terms), len(distinct)), dtype=np.float32)
-        has[np.repeat(np.arange(len(terms)), [len(own) for own in terms]), columns] = 1
-        has *= np.log1p(len(terms) / has.sum(axis=0))
-        has /= np.maximum(np.linalg.norm(has, axis=1, keepdims=True), 1e-6)
-        return np.asarray(np.sqrt(np.einsum("at,bt->ab", has, has)))
-
-    def _times(self) -> NDArray[np.float64]:
-        return np.array([option.stating.said_at.timestamp() for option in self._all])
+    def _tones(self) -> Named:
+        tones = [cues.tone_of(option.stating.text) for option in self._all]
+        settles, changes = np.array([(tone.settles, tone.changes) for tone in tones], dtype=np.float32).T
+        yield "settles", settles
+        yield "quotation_settles", settles * ~self._is_fact
+        yield "changes", changes
+        yield "confirmed", [cues.tone_of(o.reply.text).confirms if o.reply else 0 for o in self._all]
+        yield "has_reply", [option.reply is not None for option in self._all]
+        settling, changing = 1 / (1 + np.exp(-np.stack([settles, changes])))
+        yield from Rivals(
+            self._search, self._all, self._baseline, self._promise, settling, changing
+        ).features()
 
     def _chance(self, option: Option) -> float:
         return sum(self._options.chance_of.get(id_, 0) for id_ in {m.id for m in option.messages})

@@ -32,6 +32,7 @@ class Matches:
     soft: Matrix  # the likeness of the nearest word, 1 for the term itself
     whole: Scores  # the cosine with the question
     subject: Scores  # the cosine with its subject alone
+    gist: Scores  # the mean likeness of its words to the search terms, scaled by its length
     phrase: Scores  # the share of neighbouring search terms that are neighbours here too
     focus: Scores  # the share of the row's own words that match
     substance: Scores  # the sum of its words' salience
@@ -92,6 +93,7 @@ class Probe:
             soft=soft,
             whole=whole,
             subject=subject,
+            gist=words.total((self.weights @ likeness) * salience) / np.sqrt(substance + 0.5),
             phrase=np.minimum(words.total(pairs) / max(len(own) - 1, 1), 1),
             focus=words.total(likeness.max(axis=0, initial=0) * salience) / (substance + 0.5),
             substance=substance,
@@ -141,7 +143,7 @@ def shares(weights: list[float] | Scores) -> Scores:
 
 
 def closeness(times: NDArray[np.float64], period: Period | None, days: float) -> Scores:
-    """1 within the period. It fades more slowly afterwards, since people tell of things once they are past."""
+    """1 within the period. It fades more slowly afterwards, since people tell of what is past."""
     if period is None:
         return np.zeros(len(times), dtype=np.float32)
     early, late = period.start.timestamp() - times, times - period.end.timestamp()

@@ -10,7 +10,7 @@ from memory.index.embedder import unit
 from memory.index.entries import Trait
 from memory.index.resident import ResidentIndex, Scores
 from memory.index.terms import terms_of
-from memory.recall.matching import Matches, Matrix, Probe, Words, closeness
+from memory.recall.matching import Matches, Matrix, Probe, Words, closeness, shares
 from memory.recall.network import Features, softmax
 from memory.recall.phrasing import Intent
 from memory.recall.stretches import Stretches
@@ -19,10 +19,11 @@ Named = Iterator[tuple[str, ArrayLike]]
 
 FEEDBACK_MESSAGES = 5
 _SPANS = {"near": (-2, 2), "before": (-6, -1), "after": (1, 6), "topic": (-7, 7), "sitting": (-20, 20)}
+_PASSAGES = {"short": (-3, 3), "long": (-10, 10), "past": (-10, 1)}
 _TIME_WORDS = (
-    "yesterday today tomorrow tonight ago last next week weekend month year recently monday tuesday wednesday "
-    "thursday friday saturday sunday january february march april june july august september october november "
-    "december 周 月 号 点"
+    "yesterday today tomorrow tonight ago last next week weekend month year recently monday tuesday "
+    "wednesday thursday friday saturday sunday january february march april june july august september "
+    "october november december 周 月 号 点"
 )
 
 
@@ -51,7 +52,14 @@ class MessageFeatures:
         self._blend = self._meaning + self._wording
 
     def all(self) -> Features:
-        groups = (self._own(), self._turns(), self._surroundings(), self._feedback(), self._circumstances())
+        groups = (
+            self._own(),
+            self._turns(),
+            self._surroundings(),
+            self._passages(),
+            self._feedback(),
+            self._circumstances(),
+        )
         return dict(question_features(self._probe)) | {name: value for g in groups for name, value in g}
 
     def _own(self) -> Named:
@@ -62,10 +70,11 @@ class MessageFeatures:
         yield from _with_gap("exact", probe.rarities @ matches.exact)
         yield "loose_gap", _gap(probe.weights @ matches.soft)
         yield "best_word", (probe.weights[:, None] * self._sharp).max(axis=0, initial=0)
-        # Against the best that any message offers, a near word counts in full where the word itself is absent.
+        # Where no message has the word itself, the nearest word counts in full.
         nearest = matches.soft / np.maximum(matches.soft.max(axis=1, keepdims=True), 0.3)
         yield "nearest_gap", _gap(probe.weights @ nearest**3)
         yield "rank", np.log1p(np.argsort(np.argsort(-self._blend, kind="stable")).clip(max=200))
+        yield "gist", _share_of_best(matches.gist)
         yield "phrase", matches.phrase
         yield "focus", matches.focus
         yield "substance", np.log1p(matches.substance)
@@ -102,6 +111,30 @@ class MessageFeatures:
             if name in ("near", "topic"):
                 yield f"{name}_speaker", speaker / count
                 yield f"{name}_substance", mass / count
+
+    def _passages(self) -> Named:
+        """A long discussion is found by the words that gather in it, and not by those said all along."""
+        stretches, probe = self._stretches, self._probe
+        strong = self._sharp**2
+        spread = (stretches.total(strong, -10, 10) > 0.5).mean(axis=1)
+        weights = shares(probe.weights * np.log(1.1 / (spread + 0.05)))
+        yield "gathered", _gap(weights @ self._sharp)
+        yield "spread", probe.weights @ spread
+        size = np.sqrt(self.matches.substance)
+        stacked = np.concatenate(
+            [[size, size * self._meaning, self.matches.substance * self._speaker], strong]
+        )
+        for name, (first, last) in _PASSAGES.items():
+            # A sum of sums weighs the middle most.
+            totals = stretches.total(stretches.total(stacked, first, last), first, last) / (last - first + 1)
+            cover = weights @ (totals[3:] / (totals[3:] + 0.6))
+            meaning = totals[1] / (totals[0] + 3)
+            yield f"{name}_gathered", _share_of_best(cover)
+            yield f"{name}_mass", _share_of_best(weights @ np.log1p(totals[3:]))
+            yield f"{name}_floor", _share_of_best(totals[2])
+            yield f"{name}_standing", (meaning - meaning.mean()) / (meaning.std() + 0.02)
+        # A meeting's agenda and its summing up name every subject, and discuss none.
+        yield from ((f"goes_on{offset:+}", stretches.goes_on(offset)) for offset in (-100, -40, -15, 25))
 
     def _feedback(self) -> Named:
         """The best matches tell what else the subject is called, and where it was discussed."""

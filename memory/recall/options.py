@@ -22,14 +22,15 @@ TOP_MESSAGES = 24
 CITING_MESSAGES = 10
 MATCHING_FACTS = 10
 SIMILAR_FACTS = 6
-QUOTATIONS = 5
+QUOTATIONS = 6
+TELLING_TERMS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Option:
     fact: Fact | None
     messages: tuple[Message, ...]  # the one that states it first; for a quotation, then its question or reply
-    following: tuple[Message, ...] = ()  # what was said right after a quotation
+    reply: Message | None = None  # what was said right after a quotation
 
     @property
     def stating(self) -> Message:
@@ -60,13 +61,15 @@ class Options:
         self.chains = Chains(
             search.connection, search.viewer.channel_ids, cited | self._matching, search.question.as_of
         )
+        self._statuses = self._statuses_of_cited()
         usable = [place for place in top.tolist() if self._is_usable(int(ids[place]))]
         self.ranked = [self._messages[ids[place]] for place in usable]
         quotations = [option for place in usable[:CITING_MESSAGES] if (option := self._quotation(place))]
-        self.all = [*self._current_facts(), *quotations[:QUOTATIONS]]
+        distinct = {option.stating.id: option for option in quotations}.values()
+        self.all = [*self._current_facts(), *list(distinct)[:QUOTATIONS]]
 
     def is_outdated(self, message_id: int) -> bool:
-        statuses = self._statuses(message_id)
+        statuses = self._statuses[message_id]
         return Status.ARCHIVED in statuses and Status.ACTIVE not in statuses
 
     def earlier_chances(self, fact: Fact) -> list[float]:
@@ -80,6 +83,20 @@ class Options:
             id_ for place in np.flatnonzero(self._ids == message_id) for id_ in self._around(place).values()
         ]
         return [self._messages[id_] for id_ in ids if self._is_usable(id_) and not self.is_outdated(id_)]
+
+    def neighbours(self, option: Option) -> list[int]:
+        """The two messages before its own and the one after, which may be all that names its subject."""
+        scope = self._search.messages
+        rows = scope.rows_of([message.id for message in option.messages[:4]])
+        if not len(rows):
+            return []
+        index = scope.index
+        rows = rows[index.windows[rows] == index.windows[rows[0]]]
+        order, places = index.conversation(int(index.channels[rows[0]])), index.places_of(rows)
+        near = order.take([places.min() - 2, places.min() - 1, places.max() + 1], mode="clip")
+        return list(
+            index.ids[near[scope.mask[near] & (index.windows[near] == index.windows[rows[0]])]].tolist()
+        )
 
     def _load_citations(self, message_ids: set[int]) -> None:
         links = select(fact_source_links.c.message_id, facts.c.id, facts.c.is_misread).join(facts)
@@ -95,11 +112,17 @@ class Options:
         scope = self._search.facts
         rows = self._search.probe.shortlist(scope, MATCHING_FACTS, of_messages=False)
         if len(rows):
-            rows = np.concatenate([rows, scope.nearest(scope.index.vectors[rows[0]], SIMILAR_FACTS)])
+            terms = list(dict.fromkeys(scope.index.terms_in(rows[:1]).tolist()))[:TELLING_TERMS]
+            shared = scope.bm25.scores([scope.bm25.match(term) for term in terms])
+            sharing = np.flatnonzero(shared > 0)
+            by_meaning = scope.nearest(scope.index.vectors[rows[0]], SIMILAR_FACTS)
+            rows = np.concatenate([rows, by_meaning, sharing[best(shared[sharing], SIMILAR_FACTS)]])
         return set(scope.index.ids[rows].tolist())
 
     def _current_facts(self) -> list[Option]:
-        cited = {id_ for message in self.ranked[:CITING_MESSAGES] for id_ in self._citing.get(message.id, ())}
+        top = [message.id for message in self.ranked[:CITING_MESSAGES]]
+        top += [beside.id for id_ in top[:2] for beside in self.around(id_)]
+        cited = {fact_id for id_ in top for fact_id in self._citing.get(id_, ())}
         standings = [self.chains.standing(id_) for id_ in (self._matching | cited) & self.chains.nodes.keys()]
         standings = [self.chains.standing(s.folded_into) if s.folded_into else s for s in standings]
         heads = {standing.head for standing in standings if standing.head}
@@ -118,14 +141,15 @@ class Options:
             for offset, id_ in self._around(place).items()
             if self._is_usable(id_) and not self.is_outdated(id_)
         }
-        message = free.get(0)
-        if message is None or message.is_noise or Status.ACTIVE in self._statuses(message.id):
+        if 0 not in free or Status.ACTIVE in self._statuses[free[0].id]:
             return None
-        following = tuple(free[offset] for offset in (1, 2) if offset in free)
-        if self._asks(place):
-            return Option(None, (message, free[1]), following[1:]) if 1 in free else None
-        is_reply = -1 in free and self._asks(place - 1)
-        return Option(None, (message, free[-1]) if is_reply else (message,), following)
+        # The reply to a question is what answers, whichever of the two matched.
+        stating = int(self._asks(place))
+        message = free.get(stating)
+        if message is None or message.is_noise or Status.ACTIVE in self._statuses[message.id]:
+            return None
+        is_reply = stating - 1 in free and self._asks(place + stating - 1)
+        return Option(None, (message, free[stating - 1]) if is_reply else (message,), free.get(stating + 1))
 
     def _around(self, place: int) -> dict[int, int]:
         stretches = self._weighed.stretches
@@ -135,14 +159,16 @@ class Options:
     def _asks(self, place: int) -> bool:
         return bool(self._search.messages.index.traits[self._weighed.rows[place]] & Trait.QUESTION.value)
 
-    def _statuses(self, message_id: int) -> set[Status]:
-        cited = (id_ for id_ in self._citing.get(message_id, ()) if id_ in self.chains.nodes)
-        statuses = {id_: self.chains.status(id_) for id_ in cited}
-        is_void = Status.INVALIDATED
-        return {
-            status for id_, status in statuses.items() if not (status is is_void and id_ in self._misread)
-        }
+    def _statuses_of_cited(self) -> dict[int, set[Status]]:
+        """By message, those of the facts that rest on it. A misreading says nothing against the words."""
+        statuses: dict[int, set[Status]] = defaultdict(set)
+        for message_id, fact_ids in self._citing.items():
+            for fact_id in self.chains.nodes.keys() & fact_ids:
+                status = self.chains.status(fact_id)
+                if not (status is Status.INVALIDATED and fact_id in self._misread):
+                    statuses[message_id].add(status)
+        return statuses
 
     def _is_usable(self, message_id: int) -> bool:
         """Words that an admin ruled false never serve."""
-        return message_id in self._messages and Status.INVALIDATED not in self._statuses(message_id)
+        return message_id in self._messages and Status.INVALIDATED not in self._statuses[message_id]

@@ -13,6 +13,7 @@ from memory.access.viewer import Viewer
 from memory.db.columns import now
 from memory.entities.names import name_key
 from memory.entities.reads import Entities
+from memory.entities.tables import EditKind, entity_edits
 from memory.facts.vocabulary import Kind
 from memory.index.terms import words_of
 from memory.periods import Period, find_period
@@ -24,6 +25,7 @@ from memory.recall.roster import Naming
 MAX_FOLLOW_UP_WORDS = 3
 EARLIER_MESSAGES = 3
 EARLIER_CHARS = 300
+UNCERTAIN_NAME = 0.6
 LONGEST_NAME_WORDS = 3
 _CHANNEL = re.compile(r"(?:\b(?:in|from|on) )?(?<!\w)#([\w.-]*\w)")
 
@@ -104,9 +106,9 @@ def recode(text: str, earlier: tuple[str, ...], namings: list[Naming], last_said
 def with_aliases(
     connection: Connection, viewer: Viewer, settings: EntitiesSettings, recoded: Recoded
 ) -> Recoded:
-    entities = Entities(connection, viewer, settings)
-    if not entities.edits:
+    if connection.scalar(select(entity_edits.c.id).filter_by(kind=EditKind.MERGE).limit(1)) is None:
         return recoded
+    entities = Entities(connection, viewer, settings)
     words = re.findall(r"[\w.-]+", recoded.subject)
     sizes = range(1, LONGEST_NAME_WORDS + 1)
     phrases = {" ".join(words[start : start + size]) for size in sizes for start in range(len(words))}
@@ -133,9 +135,9 @@ def _without(text: str, words: str) -> str:
 
 def _speakers(namings: list[Naming]) -> dict[int, float]:
     """A word that fits several people says less about each."""
-    pairs = {(naming.word.casefold(), naming.person_id) for naming in namings}
-    sharing = Counter(word for word, _ in pairs)
+    sureness = {(n.word.casefold(), n.person_id): 1 if n.is_certain else UNCERTAIN_NAME for n in namings}
+    sharing = Counter(word for word, _ in sureness)
     speakers: dict[int, float] = {}
-    for word, person_id in pairs:
-        speakers[person_id] = min(speakers.get(person_id, 0) + 1 / sharing[word], 1)
+    for (word, person_id), sure in sureness.items():
+        speakers[person_id] = min(speakers.get(person_id, 0) + sure / sharing[word], 1)
     return speakers

@@ -7,7 +7,7 @@ import numpy as np
 from memory.diary.reads import Message
 from memory.facts.reads import Fact, describe_facts
 from memory.recall.answer_features import AnswerFeatures
-from memory.recall.cues import cues_in
+from memory.recall.cues import REASON, has_cue
 from memory.recall.network import network, softmax
 from memory.recall.options import Option, Options
 from memory.recall.pending import find_pending
@@ -15,9 +15,10 @@ from memory.recall.phrasing import Intent
 from memory.recall.question import Hit, Recollection
 from memory.recall.search import Search
 
-MIN_CONFIDENCE = 0.5
+MIN_CONFIDENCE = 0.67
 CLOSE_CALL = 0.1  # a second option's chance, against the first's
 RELATED = 0.05
+ON_THE_SUBJECT = 0.02
 SHOWN_FACTS = 3
 SHOWN_REPLACED = 5
 SHOWN_REASONS = 2
@@ -90,7 +91,9 @@ def best_hits(options: Options, judged: list[Judged], lead: Option | None = None
 def _newest_side_first(judged: list[Judged]) -> list[Judged]:
     best = judged[0].option.fact
     rivals = best.standing.disputes if best else ()
-    sides = [judged[0], *(one for one in judged if one.option.fact and one.option.fact.id in rivals)]
+    # A dispute is only a suspicion, and its other side may have nothing to do with the question.
+    relevant = (one for one in judged if one.chance >= ON_THE_SUBJECT * judged[0].chance)
+    sides = [judged[0], *(one for one in relevant if one.option.fact and one.option.fact.id in rivals)]
     newest = max(sides, key=lambda one: one.option.stating.said_at)
     return [newest, *(one for one in judged if one is not newest)]
 
@@ -105,7 +108,7 @@ def _reasons(options: Options, lead: Option) -> tuple[Message, ...]:
         m.id: m for said in lead.messages[:4] for m in options.around(said.id) if m not in lead.messages
     }
     worth = {
-        id_: options.chance_of[id_] * (5 if cues_in(message.text)["reason"] else 1)
+        id_: options.chance_of[id_] * (5 if has_cue(REASON, message.text) else 1)
         for id_, message in beside.items()
         if not message.is_noise
     }

@@ -49,7 +49,7 @@ def search_terms(recoded: Recoded, scope: Scope) -> list[SearchTerm]:
 
 
 def _corrected(word: str, scope: Scope) -> tuple[str, int, TermMatch] | None:
-    """The commonest word in scope that is one slip away. The index holds only hashes, so each slip is tried."""
+    """The commonest word in scope that is one slip away. The index has only hashes, so each is tried."""
     splits = [(word[:cut], word[cut:]) for cut in range(1, len(word) + 1)]
     slips = {head + tail[1:] for head, tail in splits}
     slips |= {head + tail[1::-1] + tail[2:] for head, tail in splits}

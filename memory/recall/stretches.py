@@ -10,13 +10,14 @@ from memory.recall.matching import Matrix
 from memory.recall.screen import Scope
 
 REACH = 20
+BRISK_SECONDS = 60  # between messages
 
 
 class Stretches:
     """A stretch never crosses a channel, a thread or a long silence."""
 
     def __init__(self, scope: Scope, seeds: Rows) -> None:
-        index = scope.index
+        self._scope, index = scope, scope.index
         seed_channels, seed_places = index.channels[seeds], index.places_of(seeds)
         parts, follows = [], []
         for channel_id in np.unique(seed_channels).tolist():
@@ -39,6 +40,19 @@ class Stretches:
 
     def has(self, offset: int) -> Mask:
         return (self.places + offset >= self.starts) & (self.places + offset < self.ends)
+
+    def goes_on(self, offset: int) -> Mask:
+        """Whether the talk runs briskly on for that many messages, even beyond the stretch."""
+        index, is_brisk = self._scope.index, np.zeros(len(self.rows), dtype=np.bool_)
+        channels, places = index.channels[self.rows], index.places_of(self.rows) + offset
+        bounds = np.flatnonzero(np.diff(channels, prepend=0, append=0)).tolist()
+        for part in map(slice, bounds, bounds[1:]):
+            order = index.conversation(int(channels[part.start]))
+            others = order.take(places[part], mode="clip")
+            is_there = (places[part] >= 0) & (places[part] < len(order)) & self._scope.mask[others]
+            seconds = np.abs(index.times[others] - index.times[self.rows[part]])
+            is_brisk[part] = is_there & (seconds <= abs(offset) * BRISK_SECONDS)
+        return is_brisk
 
     def shifted(self, values: Matrix, offset: int) -> Matrix:
         """For each message, the value `offset` messages later, or 0 past the stretch's end."""

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import update
 
@@ -28,7 +30,7 @@ def keep_local(team, channel):
 def test_the_answer_streams_by_sentence_and_lists_its_sources(team, model):
     model.will("Logs are kept for 90 days [F2]. It used to be 30 [F1].")
     streamed = []
-    reply = ask(team.caller("bo"), RETENTION, streamed.append)
+    reply = ask(replace(team.caller("bo"), on_text=streamed.append), RETENTION)
     assert streamed == ["Logs are kept for 90 days [F2].", " It used to be 30 [F1]."]
     assert reply.blocks[0].text == "".join(streamed)
     assert "F1 log retention is 30 days" in reply.text and "replaced by F2" in reply.text
@@ -49,7 +51,7 @@ def test_the_answer_streams_by_sentence_and_lists_its_sources(team, model):
 def test_a_bad_answer_gives_way_visibly_to_the_plain_one(team, model, written):
     model.will(written)
     streamed = []
-    reply = ask(team.caller("bo"), RETENTION, streamed.append)
+    reply = ask(replace(team.caller("bo"), on_text=streamed.append), RETENTION)
     assert reply.text.startswith("log retention is 90 days") and not streamed
     assert "This is the answer without the model." in reply.text
 

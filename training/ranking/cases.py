@@ -21,6 +21,7 @@ class Case:
     asker: str | None = None
     channel: str | None = None
     hides_answer: bool = False  # asked by someone who cannot read the answer's channel
+    is_early: bool = False  # asked of one channel as soon as the answer was given, as in a new memory
 
     @property
     def fold(self) -> int:
@@ -61,3 +62,5 @@ def _team_cases(folder: Path) -> Iterator[Case]:
         yield case
         if evidence and not outdated and number % 5 == 0:
             yield replace(case, hides_answer=True)
+        if not outdated and number % 5 == 1:
+            yield replace(case, is_early=True)

@@ -6,7 +6,9 @@ python -m training.ranking.examples messages|answers STORES OUT.npz SET_FOLDER..
 import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,16 +76,23 @@ def _example(case: Case, features: Features, labels: Matrix, kept: NDArray[np.in
 
 def examples_of(stage: str, memory: Memory, cases: list[Case]) -> Iterator[Example]:
     with memory.store.read() as connection:
-        rows = connection.execute(select(messages.c.id, messages.c.source_id, messages.c.channel_id)).all()
-    sources, channel_of = {row.id: row.source_id for row in rows}, {row[1]: row[2] for row in rows}
+        rows = connection.execute(
+            select(messages.c.id, messages.c.source_id, messages.c.channel_id, messages.c.said_at)
+        ).all()
+    sources = {row.id: row.source_id for row in rows}
     build = message_example if stage == "messages" else answer_example
     for case in cases:
         if stage == "messages" and (case.hides_answer or not case.evidence):
             continue
         viewer = caller_for(memory, case.asker, case.channel).viewer
+        evidence, question = [row for row in rows if row.source_id in case.evidence], Question(case.text)
         if case.hides_answer:
-            viewer = viewer.within(viewer.channel_ids - {channel_of.get(id_) for id_ in case.evidence})
-        with open_search(memory, viewer, Question(case.text), Stopwatch()) as search:
+            viewer = viewer.within(viewer.channel_ids - {row.channel_id for row in evidence})
+        elif case.is_early:
+            last = max(evidence[:3] or [Random(case.text).choice(rows)], key=lambda row: row.said_at)
+            viewer = viewer.within(frozenset([last.channel_id]))
+            question = Question(case.text, as_of=last.said_at + timedelta(minutes=10))
+        with open_search(memory, viewer, question, Stopwatch()) as search:
             if len(search.messages.rows) and (example := build(case, search, sources)):
                 yield example
 
@@ -97,6 +106,7 @@ def save(examples: list[Example], path: Path) -> None:
         sizes=[len(example.labels) for example in examples],
         wanted=[len(example.case.evidence) * (not example.case.hides_answer) for example in examples],
         is_updated=[bool(example.case.outdated) for example in examples],
+        is_altered=[example.case.hides_answer or example.case.is_early for example in examples],
         folds=[example.case.fold for example in examples],
     )
 

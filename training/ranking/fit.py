@@ -16,6 +16,7 @@ from memory.recall.matching import Matrix
 from memory.recall.network import WEIGHTS
 from training.ranking.cases import FOLDS
 
+LONGEST = 4
 Parameters = dict[str, Matrix]
 
 
@@ -25,6 +26,7 @@ class Asked:
     labels: Matrix
     wanted: int  # how much evidence there is; 0 where the right answer is none
     is_updated: bool
+    is_altered: bool  # made from another question, for fitting only
     fold: int
 
 
@@ -39,14 +41,14 @@ class Recipe:
     rate: float = 0.006
 
 
-RECIPES = {"messages": Recipe(False, 500, 24, 0.3), "answers": Recipe(True, 900, 96, 0.5)}
+RECIPES = {"messages": Recipe(False, 500, 24, 1), "answers": Recipe(True, 900, 96, 0.5)}
 
 
 def load(path: Path) -> tuple[list[str], list[Asked]]:
     with np.load(path) as stored:
         cuts = np.cumsum(stored["sizes"])[:-1]
         columns = (np.split(stored["inputs"], cuts), np.split(stored["labels"], cuts))
-        rest = (stored[name].tolist() for name in ("wanted", "is_updated", "folds"))
+        rest = (stored[name].tolist() for name in ("wanted", "is_updated", "is_altered", "folds"))
         return stored["names"].tolist(), [Asked(*row) for row in zip(*columns, *rest, strict=True)]
 
 
@@ -120,8 +122,7 @@ def _gradients(parameters: Parameters, inputs: Matrix, batch: list[Asked], recip
     )
     targets = labels * raised if recipe.may_abstain else labels
     errors = raised / (by_question(raised) + recipe.may_abstain) - targets / (by_question(targets) + 1e-30)
-    # Where there is an answer and no candidate has it, abstaining is only the lesser evil.
-    errors *= np.repeat([0.3 if asked.wanted and not asked.labels.any() else 1 for asked in batch], sizes)
+    errors *= np.repeat([_weight(asked) for asked in batch], sizes)
     errors = errors.astype(np.float32) / len(batch)
     back = errors[:, None] * parameters["outer"] * (hidden > 0)
     return {
@@ -133,11 +134,19 @@ def _gradients(parameters: Parameters, inputs: Matrix, batch: list[Asked], recip
     }
 
 
+def _weight(asked: Asked) -> float:
+    if asked.wanted and not asked.labels.any():
+        return 0.3  # there is an answer that no candidate has, so abstaining is only the lesser evil
+    return float(np.clip(asked.wanted / 10, 1, LONGEST))  # a message of a long span counts as any other
+
+
 def describe(scored: Sequence[tuple[Asked, Matrix]], recipe: Recipe) -> str:
+    scored = [(asked, scores) for asked, scores in scored if not asked.is_altered]
     if not recipe.may_abstain:
         recall = [(a.labels[best(scores, 10)] == 1).sum() / min(a.wanted, 10) for a, scores in scored]
         first = [asked.labels[scores.argmax()] == 1 for asked, scores in scored]
-        return f"recall@10 {np.mean(recall):.3f} hit@10 {np.mean(np.array(recall) > 0):.3f} hit@1 {np.mean(first):.3f}"
+        means = np.mean([recall, np.array(recall) > 0, first], axis=1)
+        return "recall@10 {:.3f} hit@10 {:.3f} hit@1 {:.3f}".format(*means)
     is_right = np.array([asked.labels[scores.argmax()] == 1 for asked, scores in scored])
     is_there = np.array([asked.labels.max() == 1 for asked, _ in scored])
     found = np.array([1 - 1 / (1 + np.exp(scores).sum()) for _, scores in scored])
