@@ -118,9 +118,9 @@ def _worth_telling(found: Sequence[Fact]) -> list[Fact]:
         for fact in found
         if fact.status is Status.ACTIVE or (fact.status is Status.ARCHIVED and fact.standing.head not in ids)
     ]
-    return sorted(
-        told, key=lambda fact: (fact.status is not Status.ACTIVE, not fact.standing.replaces, -_weight(fact))
-    )
+    # Overturning what the reader knew matters most. Changing course within the period does not.
+    overturning = {fact.id for fact in told if not ids.issuperset(fact.standing.replaces)}
+    return sorted(told, key=lambda f: (f.status is not Status.ACTIVE, f.id not in overturning, -_weight(f)))
 
 
 def _weight(fact: Fact) -> float:
