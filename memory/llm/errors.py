@@ -12,4 +12,4 @@ class UnreadableError(ModelError):
 
 
 class BadOutputError(ModelError):
-    """The reply did not fit its schema, even after a repair."""
+    """The reply was of no use: the wrong shape even after a repair, or all invented."""

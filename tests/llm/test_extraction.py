@@ -18,6 +18,7 @@ from memory.diary.reads import Outcome, count_outcomes
 from memory.entities.tables import mentions
 from memory.facts.tables import fact_links
 from memory.facts.vocabulary import Kind, Relation, Status
+from memory.llm.errors import BadOutputError
 from tests.llm.scripts import is_extract, keep_local
 from tests.support.model_server import CutOff, Failure
 from tests.support.team import START, Team
@@ -166,6 +167,13 @@ def test_what_the_chat_does_not_bear_out_is_refused_and_logged(model, team, capl
     assert [fact.evidence[0].quote for fact in team.facts()] == ["retention is 30 days"]
     assert reason in caplog.text
     assert "retention" not in caplog.text.lower()
+
+
+def test_a_reply_that_is_all_invention_shows_as_failed(model, team):
+    team.say("bo", "retention is 30 days")
+    model.will({"facts": [entry(0, "..."), entry(1, "we must use Oracle")]})
+    assert "not in the chat" in drain(team.memory)[0]
+    assert (team.facts(), outcomes(team)[Outcome.FAILED]) == ([], 1)
 
 
 def test_a_link_to_an_entry_that_was_not_shown_is_refused(reader, model, team, caplog):
@@ -345,7 +353,11 @@ def test_whatever_the_model_says_every_quote_is_real(texts, evidence, statement)
     proposed = Entry(
         evidence=evidence, kind="commitment", statement=statement, owner=statement, due=statement
     )
-    for _, candidate in candidates_of([proposed], Excerpt([window]), EntitiesSettings()):
+    try:
+        candidates = list(candidates_of([proposed], Excerpt([window]), EntitiesSettings()))
+    except BadOutputError:
+        return
+    for _, candidate in candidates:
         assert candidate.statement.strip()
         assert all(
             quote.text.strip() and quote.text in texts[quote.message_id] for quote in candidate.evidence

@@ -14,6 +14,7 @@ from memory.dates import find_due
 from memory.entities.names import name_key
 from memory.errors import RefusedChangeError
 from memory.facts.vocabulary import Kind, Mention, Quote
+from memory.llm.errors import BadOutputError
 
 CONFIDENCE = 0.9  # the same for all, since a model's own figure is not calibrated
 
@@ -22,10 +23,15 @@ _PASTED = re.compile(r"(?:^|[:：])\s*>")
 logger = logging.getLogger(__name__)
 
 
+class _InventedError(RefusedChangeError):
+    pass
+
+
 def candidates_of(
     entries: Sequence[Entry], excerpt: Excerpt, entities: EntitiesSettings
 ) -> Iterator[tuple[int, Candidate]]:
-    """Each with the id of the window that it belongs to."""
+    """Each with the id of its window. A reply that is all invention must not pass for "no facts"."""
+    invented = 0
     for entry in entries:
         try:
             cited = _cited(entry.evidence, excerpt)
@@ -33,6 +39,9 @@ def candidates_of(
                 yield own[0].window.id, _candidate(entry, cited, excerpt, entities)
         except RefusedChangeError as error:
             logger.warning("Refused a fact proposed near window %d: %s", excerpt.windows[0].id, error)
+            invented += isinstance(error, _InventedError)
+    if entries and invented == len(entries):
+        raise BadOutputError("The model cited only lines or quotes that are not in the chat.")
 
 
 def _candidate(entry: Entry, cited: Cited, excerpt: Excerpt, entities: EntitiesSettings) -> Candidate:
@@ -59,13 +68,13 @@ def _cited(citations: Sequence[Citation], excerpt: Excerpt) -> Cited:
     spans: dict[Line, tuple[int, int]] = {}
     for citation in citations:
         if (line := excerpt.lines.get(citation.line)) is None:
-            raise RefusedChangeError(f"It cites line {citation.line} of {len(excerpt.lines)}.")
+            raise _InventedError(f"It cites line {citation.line} of {len(excerpt.lines)}.")
         if (found := _find(citation.quote, line.message.text)) is None:
-            raise RefusedChangeError(f"Its quote does not occur in message {line.message.id}.")
+            raise _InventedError(f"Its quote does not occur in message {line.message.id}.")
         start, end = spans.get(line, found.span())
         spans[line] = min(start, found.start()), max(end, found.end())
     if not spans:
-        raise RefusedChangeError("It cites no evidence.")
+        raise _InventedError("It cites no evidence.")
     if all(_is_pasted(line.message.text, *span) for line, span in spans.items()):
         raise RefusedChangeError("It rests on pasted words alone.")
     return {line: line.message.text[start:end] for line, (start, end) in spans.items()}
