@@ -39,6 +39,27 @@ class Echo:
         return self.fact is None or self.fact.status is not Status.ACTIVE
 
 
+@dataclass(frozen=True, slots=True)
+class _Wording:
+    stems: set[str]
+    figures: set[str]
+
+    @classmethod
+    def of(cls, text: str) -> "_Wording":
+        return cls(set(stems_of(text)), figures(text))
+
+    def likeness(self, stated: "_Wording") -> int:
+        """How many words they share, or 0 unless the one could stand for the other."""
+        shared, shorter = len(self.stems & stated.stems), min(len(self.stems), len(stated.stems))
+        is_enough = shared >= max(min(MIN_SHARED_WORDS, len(stated.stems)), MIN_SHARE * shorter, 2)
+        has_other_figures = self.figures and stated.figures and self.figures.isdisjoint(stated.figures)
+        return shared if is_enough and not has_other_figures else 0
+
+    def fit(self, stated: "_Wording") -> tuple[int, int]:
+        """A replacement often names the old figure too, as in "30 is too few, make it 90"."""
+        return self.likeness(stated), -len(stated.figures - self.figures) if self.figures else 0
+
+
 def find_echoes(connection: Connection, fact_index: ResidentIndex, audience: Viewer, text: str) -> list[Echo]:
     passages = passages_of(text)
     uncited = [passage for passage in passages if not passage.cites]
@@ -74,41 +95,26 @@ def _repeated(
     connection: Connection, audience: Viewer, candidates: dict[Passage, list[int]]
 ) -> dict[Passage, tuple[int]]:
     """The fact that each sentence is most like. In a tie, the one that still holds."""
+    wording = cache(_Wording.of)
     statements = _statements(connection, {fact_id for ids in candidates.values() for fact_id in ids})
     alike = {
-        passage: [id_ for id_ in ids if _likeness(passage.words, statements.get(id_, ""))]
+        passage: [id_ for id_ in ids if wording(passage.words).likeness(wording(statements.get(id_, "")))]
         for passage, ids in candidates.items()
     }
     chains = Chains(connection, audience.channel_ids, {fact_id for ids in alike.values() for fact_id in ids})
     statements |= _statements(connection, chains.nodes.keys() - statements.keys())
+    standing = cache(chains.standing)
     repeated = {}
     for passage, ids in alike.items():
-        heads = filter(None, (chains.standing(fact_id).head for fact_id in ids if fact_id in chains.nodes))
+        said = wording(passage.words)
+        heads = filter(None, (standing(fact_id).head for fact_id in ids if fact_id in chains.nodes))
         ranked = [
-            (_fit(passage.words, statements.get(id_, "")), chains.status(id_) is Status.ACTIVE, id_)
+            (said.fit(wording(statements.get(id_, ""))), standing(id_).status is Status.ACTIVE, id_)
             for id_ in {*ids, *heads} & chains.nodes.keys()
         ]
         if ranked:
             repeated[passage] = (max(ranked)[-1],)
     return repeated
-
-
-def _fit(sentence: str, statement: str) -> tuple[int, int]:
-    """A replacement often names the old figure too, as in "30 is too few, make it 90"."""
-    unsaid = figures(statement) - figures(sentence) if figures(sentence) else ()
-    return _likeness(sentence, statement), -len(unsaid)
-
-
-def _likeness(sentence: str, statement: str) -> int:
-    """How many words they share, or 0 unless the one could stand for the other."""
-    said, stated = set(stems_of(sentence)), set(stems_of(statement))
-    shared = len(said & stated)
-    if shared < max(min(MIN_SHARED_WORDS, len(stated)), MIN_SHARE * min(len(said), len(stated)), 2):
-        return 0
-    has_other_figures = (
-        figures(sentence) and figures(statement) and figures(sentence).isdisjoint(figures(statement))
-    )
-    return 0 if has_other_figures else shared
 
 
 def _statements(connection: Connection, fact_ids: Iterable[int]) -> dict[int, str]:

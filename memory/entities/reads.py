@@ -153,7 +153,8 @@ class Entities:
         ]
 
     def _readable(self) -> ColumnElement[bool]:
-        return self._viewer.reads(mentions.c.channel_id)
+        # "+ 0": one look for each name, rather than one for each name in each channel.
+        return self._viewer.reads(mentions.c.channel_id + 0)
 
     def _group(self, key: str) -> list[str]:
         return self._groups.get(key, [key])
