@@ -10,13 +10,14 @@ from sqlalchemy import Connection, func, select
 
 from memory.access.tables import channels
 from memory.bootstrap import Memory
-from memory.consolidation.decide import decide
+from memory.consolidation.decide import decide, without_loose_repeats
 from memory.consolidation.interface import Comparison, Extractor
 from memory.consolidation.proposals import KnownEvidence, Proposal
 from memory.consolidation.related import find_related, linkable_channels
 from memory.errors import RefusedChangeError
 from memory.facts.apply import apply_requests
-from memory.facts.requests import Actor, CreateFact
+from memory.facts.requests import Actor, ActorKind, CreateFact
+from memory.facts.review import report_if_invalidated
 from memory.facts.tables import fact_evolution_log
 from memory.facts.vocabulary import Relation
 from memory.index.embedder import Vectors, is_remote
@@ -76,6 +77,8 @@ class Consolidation:
             stored = {
                 fact_ids.get(other, other): how for other, how in judged if other > 0 or other in fact_ids
             }
+            if actor.kind is ActorKind.PERSON:
+                stored = without_loose_repeats(connection, proposal, stored)
             if not (requests := decide(connection, self._channel_ids, proposal, stored)):
                 continue
             try:
@@ -83,6 +86,8 @@ class Consolidation:
             except RefusedChangeError as error:
                 logger.warning("Refused a candidate of window %d: %s", proposal.window_id, error)
                 continue
+            if Relation.SAME_AS in stored.values():
+                report_if_invalidated(connection, self._channel_ids, fact_id)
             made_from[fact_id] = proposal.window_id
             in_use.update(quote.message_id for quote in proposal.candidate.evidence)
             if isinstance(requests[0], CreateFact) and vector.any():

@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import Connection, select
 
 from memory.consolidation.proposals import Proposal
+from memory.consolidation.related import stored_claims
 from memory.db.columns import among
+from memory.diary.tables import messages
 from memory.facts.chains import Chains
 from memory.facts.requests import CreateFact, LinkFacts, Request, UpdateStrength
-from memory.facts.tables import facts
-from memory.facts.vocabulary import Kind, Relation, Status
+from memory.facts.tables import fact_source_links, facts
+from memory.facts.vocabulary import Kind, Relation, Role, Status
+from memory.index.terms import stems_of
 
 NEW = -1  # the alias of the fact being created
 
@@ -40,6 +43,20 @@ def decide(
         mentions=candidate.mentions,
     )
     return [create, *links]
+
+
+def without_loose_repeats(
+    connection: Connection, proposal: Proposal, judged: Mapping[int, Relation]
+) -> dict[int, Relation]:
+    """What a person dictates is folded into another fact only if that loses none of its words."""
+    words = set(stems_of(proposal.claim.statement))
+    others = stored_claims(connection, judged)
+    return {
+        fact_id: relation
+        for fact_id, relation in judged.items()
+        if relation is not Relation.SAME_AS
+        or (fact_id in others and words <= set(stems_of(others[fact_id].statement)))
+    }
 
 
 def _with_promises_apart(
@@ -93,13 +110,24 @@ def _links(
         return []
     promised = select(facts.c.id).where(among(facts.c.id, relations), facts.c.kind == Kind.COMMITMENT)
     commitments = set(connection.scalars(promised))
+    outlasting = _said_again_since(connection, proposal, relations)
     links = []
     for fact_id, relation in relations.items():
         is_newer = proposal.claim.said_at >= chains.nodes[fact_id].said_at
         older_is_commitment = fact_id in commitments if is_newer else proposal.claim.kind is Kind.COMMITMENT
         if relation is Relation.FULFILS and not older_is_commitment:
             continue
+        if relation is Relation.REPLACES and is_newer and fact_id in outlasting:
+            links.append(LinkFacts(NEW, Relation.CONFLICTS_WITH, fact_id))
+            continue
         # Old history, imported late, is itself what gets replaced.
         is_reversed = relation in (Relation.REPLACES, Relation.FULFILS) and not is_newer
         links.append(LinkFacts(fact_id, relation, NEW) if is_reversed else LinkFacts(NEW, relation, fact_id))
     return links
+
+
+def _said_again_since(connection: Connection, proposal: Proposal, fact_ids: Collection[int]) -> set[int]:
+    """A change that is imported late must not overturn what the team has confirmed since."""
+    repeats = select(fact_source_links.c.fact_id).filter_by(role=Role.REPEATS).join(messages)
+    later = messages.c.said_at > proposal.claim.said_at
+    return set(connection.scalars(repeats.where(among(fact_source_links.c.fact_id, fact_ids), later)))

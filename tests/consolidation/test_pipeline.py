@@ -16,7 +16,7 @@ from memory.diary.events import Deleted, Reacted
 from memory.diary.tables import WindowState, windows
 from memory.errors import ModelError
 from memory.facts.vocabulary import Kind, Quote, Relation, Status
-from tests.support.team import START, Team
+from tests.support.team import PEOPLE, START, Team
 from workers.drain import drain
 
 pytestmark = pytest.mark.usefixtures("both_databases")
@@ -238,3 +238,61 @@ def test_remembering_replaces_like_any_other_fact(team):
     remembered = verdicts.remember(team.caller("cy"), "retention = 90").data
     assert remembered["evidence"][0]["author"] == "Cy Okafor"
     assert standing(team) == [("retention = 30", "archived"), ("retention = 90", "active")]
+
+
+@pytest.mark.parametrize("channel", ["general", "support"])
+@pytest.mark.parametrize(
+    ("ruling", "outcome"), [(verdicts.restore, "active"), (review.dismiss, "invalidated")]
+)
+def test_an_invalidated_fact_that_is_said_again_goes_to_review(team, channel, ruling, outcome):
+    on_day(team, 1, "retention = 30")
+    team.settle()
+    verdicts.invalidate(team.caller("ana"), "F1", "never agreed")
+    on_day(team, 5, "retention = 30", channel=channel)
+    team.settle()
+    assert standing(team) == [("retention = 30", "invalidated")]
+    waiting = review.review(team.caller("ana"))
+    assert [button.label for one in waiting.blocks for button in one.buttons] == ["Restore", "Still wrong"]
+    ruling(team.caller("ana"), waiting.data["reported"][0]["id"])
+    assert standing(team) == [("retention = 30", outcome)]
+    assert review.review(team.caller("ana")).data["reported"] == []
+
+
+def test_review_gives_away_no_verdict_in_a_hidden_channel(team):
+    team.record(replace(PEOPLE[2], is_admin=True))
+    on_day(team, 1, "retention = 30", channel="leads")
+    team.settle()
+    verdicts.invalidate(team.caller("ana"), "F1", "never agreed")
+    on_day(team, 5, "retention = 30")
+    team.settle()
+    assert [len(review.review(team.caller(admin)).data["reported"]) for admin in ("ana", "cy")] == [1, 0]
+
+
+def test_a_dismissed_doubt_does_not_return_when_the_window_is_read_again(team):
+    parent = on_day(team, 1, "retention = 30")
+    team.settle()
+    on_day(team, 2, "no", thread=parent.source_id)
+    team.settle()
+    review.dismiss(team.caller("ana"), "F1")
+    team.record(Reacted("general", parent.source_id, "ana", "+1", START))
+    team.settle()
+    assert not team.fact(1).is_doubted
+    assert review.review(team.caller("ana")).data["reported"] == []
+
+
+def test_a_change_imported_late_only_disputes_what_was_said_again_since(team):
+    for day, value in [(1, 30), (9, 30), (5, 90)]:
+        on_day(team, day, f"retention = {value}")
+        team.settle()
+    assert [(fact.status, fact.standing.disputes) for fact in team.facts()] == [
+        (Status.ACTIVE, (2,)),
+        (Status.ACTIVE, (1,)),
+    ]
+
+
+def test_no_model_folds_away_what_a_person_dictates(team, extractor):
+    on_day(team, 1, "retention = 30")
+    team.settle()
+    extractor.consolidate = lambda comparisons: [Judgement(-1, 1, Relation.SAME_AS, 1)]
+    assert verdicts.remember(team.caller("cy"), "Retention = 30").data["id"] == "F1"
+    assert verdicts.remember(team.caller("cy"), "retention = 30, backups too").data["id"] == "F2"
