@@ -61,17 +61,20 @@ def keep_both(caller: Caller, label: str) -> Reply:
 
 
 def dismiss(caller: Caller, label: str) -> Reply:
-    return rule(caller, label, "It stands.", Verdicts.dismiss_reports)
+    return rule(caller, label, "Left as it is.", Verdicts.dismiss_reports)
 
 
 def _reported(caller: Caller, reported: ReportedFact) -> list[Block]:
     label = reported.fact.label
-    buttons = (
-        Button("Invalidate", "invalidate", f"{label} Reported as wrong."),
-        Button("It stands", "dismiss", label),
-    )
+    if reported.is_said_again:
+        heading = "Said again"
+        buttons = (Button("Restore", "restore", label), Button("Still wrong", "dismiss", label))
+    else:
+        heading = "Reported as wrong"
+        invalidate = Button("Invalidate", "invalidate", f"{label} Reported as wrong.")
+        buttons = (invalidate, Button("It stands", "dismiss", label))
     return [
-        block(Shape.HEADING, "Reported as wrong"),
+        block(Shape.HEADING, heading),
         *fact_item(reported.fact, caller.viewer, buttons),
         *(block(Shape.QUOTE, f"“{one.reason}” ", quiet(f"— {one.by}")) for one in reported.reports[:3]),
     ]

@@ -10,6 +10,7 @@ from memory.consolidation.proposals import KnownEvidence, Proposal
 from memory.errors import RefusedChangeError
 from memory.facts.apply import apply_requests
 from memory.facts.requests import Actor, ActorKind, InvalidateFact, Request, UpdateStrength
+from memory.facts.review import with_settled_doubts
 from memory.facts.vocabulary import Role, Status
 
 NO_LONGER_FOUND = "Read again, the conversation does not settle this."
@@ -24,7 +25,7 @@ def known_evidence(connection: Connection, windows: Sequence[Window]) -> KnownEv
 def reconcile(
     connection: Connection, actor: Actor, windows: Sequence[Window], proposals: Sequence[Proposal]
 ) -> None:
-    """Facts found again gain any new evidence. Those no longer found are doubted, and go to review."""
+    """Facts found again gain any new evidence. Those no longer found are doubted, and go to review once."""
     known = known_evidence(connection, windows)
     requests: list[list[Request]] = []
     found: set[int] = set()
@@ -34,6 +35,7 @@ def reconcile(
             found.update(known.facts_for(proposal.candidate))
             requests.append([UpdateStrength(fact_id, proposal.candidate.evidence, is_doubted=False)])
     cited = {quote.message_id for proposal in proposals for quote in proposal.candidate.evidence}
+    found |= with_settled_doubts(connection, known.by_fact)
     for fact_id, evidence in known.by_fact.items():
         stating = evidence[0]
         # An LLM may find the same fact, and take another message of the exchange as the one that states it.

@@ -1,6 +1,7 @@
-"""What waits for an admin: disputes, and facts reported as wrong."""
+"""What waits for an admin: disputes, facts reported as wrong, and invalidated ones said again."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,9 +10,14 @@ from sqlalchemy import Connection, select
 from memory.access.tables import people
 from memory.access.viewer import Viewer
 from memory.db.columns import among
+from memory.facts.chains import Chains
+from memory.facts.ledger import Ledger
 from memory.facts.reads import Fact, get_facts
+from memory.facts.requests import SYSTEM
 from memory.facts.tables import fact_links, facts, reports, wordings
 from memory.facts.vocabulary import Relation, Status
+
+SAID_AGAIN = "Said again, though it was invalidated."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,22 @@ class Report:
 class ReportedFact:
     fact: Fact
     reports: list[Report]
+
+    @property
+    def is_said_again(self) -> bool:
+        return self.fact.status is Status.INVALIDATED
+
+
+def report_if_invalidated(connection: Connection, channel_ids: Collection[int], fact_id: int) -> None:
+    """For a fact that was just said again: the verdict stands, but an admin should look at it afresh."""
+    if Chains(connection, channel_ids, [fact_id]).status(fact_id) is Status.INVALIDATED:
+        Ledger(connection, SYSTEM).report(fact_id, SAID_AGAIN)
+
+
+def with_settled_doubts(connection: Connection, fact_ids: Collection[int]) -> set[int]:
+    """Those that teamlore itself sent to review, and on which a person has ruled."""
+    settled = select(reports.c.fact_id).filter_by(person_id=None, is_closed=True)
+    return set(connection.scalars(settled.where(among(reports.c.fact_id, fact_ids))))
 
 
 def open_disputes(connection: Connection, viewer: Viewer, limit: int) -> list[Dispute]:
@@ -66,9 +88,13 @@ def reported_facts(connection: Connection, viewer: Viewer, limit: int) -> list[R
         .outerjoin(people, people.c.id == reports.c.person_id)
         .where(~reports.c.is_closed, among(facts.c.channel_id, viewer.managed_ids))
         .order_by(reports.c.id.desc())
-    )
+    ).all()
+    # The verdict may be in a channel that this viewer cannot read, and then there is nothing to review.
+    restated = {row.fact_id for row in rows if row.text == SAID_AGAIN}
+    chains = Chains(connection, viewer.channel_ids, restated)
     by_fact: dict[int, list[Report]] = defaultdict(list)
     for fact_id, name, reason, at in rows:
-        by_fact[fact_id].append(Report(name or "teamlore", reason or "", at))
+        if reason != SAID_AGAIN or chains.status(fact_id) is Status.INVALIDATED:
+            by_fact[fact_id].append(Report(name or "teamlore", reason or "", at))
     described = get_facts(connection, viewer, list(by_fact)[:limit])
     return [ReportedFact(fact, by_fact[fact.id]) for fact in described.values()]

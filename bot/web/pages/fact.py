@@ -44,7 +44,7 @@ VERDICTS: dict[str, tuple[str, Callable[[Verdicts, Ruling], int | None]]] = {
     "invalidate": ("Invalidated.", lambda fact, form: fact.invalidate(form.text, is_misread=form.is_misread)),
     "restore": ("Restored.", lambda fact, _form: fact.restore()),
     "report": ("Sent to the admins for review.", lambda fact, form: fact.report(form.text)),
-    "dismiss": ("It stands.", lambda fact, _form: fact.dismiss_reports()),
+    "dismiss": ("Left as it is.", lambda fact, _form: fact.dismiss_reports()),
     "uphold": ("Upheld.", lambda fact, _form: fact.uphold()),
     "keep-both": ("Both stand.", lambda fact, _form: fact.keep_both()),
 }
