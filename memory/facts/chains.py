@@ -1,7 +1,7 @@
 """Works out what facts stand for, given the links whose two ends someone can read."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -53,6 +53,10 @@ class Chains:
         for source, target, relation in links:
             if relation is Relation.SAME_AS:
                 self._fold(source, target)
+        self._last_said = {
+            root: max((self.nodes[member].said_at, member) for member in members)
+            for root, members in self._members.items()
+        }
         self._sources: dict[tuple[int, Relation], set[int]] = defaultdict(set)
         self._targets: dict[tuple[int, Relation], set[int]] = defaultdict(set)
         for source, target, relation in links:
@@ -63,7 +67,7 @@ class Chains:
     def standing(self, fact_id: int) -> Standing:
         root = self._root[fact_id]
         status = self.status(root)
-        later = self._reachable(root, self._sources)
+        later = list(self._reachable(root, self._sources))
         successors = self._in_order(other for other in later if self._was_true(other))
         current = [other for other in successors if self.status(other) is Status.ACTIVE]
         rivals = self._sources[root, Relation.CONFLICTS_WITH] | self._targets[root, Relation.CONFLICTS_WITH]
@@ -104,20 +108,19 @@ class Chains:
             self.nodes[root].status is Status.WITHDRAWN and self.nodes[root].verdict is not Status.INVALIDATED
         )
 
-    def _reachable(self, root: int, edges: dict[tuple[int, Relation], set[int]]) -> set[int]:
-        """Follows replacements, through false and erased facts too: in 30, 60, 90, the 90 outdates the 30."""
-        reached: set[int] = set()
-        frontier = {root}
+    def _reachable(self, root: int, edges: dict[tuple[int, Relation], set[int]]) -> Iterator[int]:
+        """Follows replacements, through false and erased facts too: in 30, 60, 90, the 90 outdates the 30.
+
+        Nearest first and only as far as asked, since a status usually needs just one step.
+        """
+        reached, frontier = {root}, {root}
         while frontier:
             frontier = {other for one in frontier for other in edges[one, Relation.REPLACES]} - reached
             reached |= frontier
-        # Folding can close a loop, as when a value returns. Time settles who is later.
-        if edges is self._sources:
-            return {other for other in reached if self._last_said(other) > self._last_said(root)}
-        return {other for other in reached if self._last_said(other) < self._last_said(root)}
-
-    def _last_said(self, root: int) -> tuple[datetime, int]:
-        return max((self.nodes[member].said_at, member) for member in self._members[root])
+            for other in frontier:
+                # Folding can close a loop, as when a value returns. Time settles who is later.
+                if (self._last_said[other] > self._last_said[root]) == (edges is self._sources):
+                    yield other
 
     def _in_order(self, fact_ids: Iterable[int]) -> list[int]:
         return sorted(fact_ids, key=lambda fact_id: (self.nodes[fact_id].said_at, fact_id))

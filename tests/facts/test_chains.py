@@ -1,8 +1,11 @@
+from collections import defaultdict
+
 import pytest
 
 from bot.commands import verdicts
 from memory.diary.events import Deleted
 from memory.errors import RefusedChangeError
+from memory.facts.chains import Chains
 from memory.facts.requests import LinkFacts
 from memory.facts.vocabulary import Relation, Status
 
@@ -73,3 +76,21 @@ def test_correcting_an_outdated_fact_overturns_nothing_later(team, chain):
     assert (corrected["status"], corrected["replaced_by"]) == ("archived", f"F{chain[2]}")
     assert team.fact(chain[1]).status is Status.INVALIDATED
     assert active(team) == ["retention is 90 days"]
+
+
+def test_a_standing_takes_steps_in_proportion_to_the_chain(team):
+    class Counting(defaultdict):
+        steps = 0
+
+        def __getitem__(self, key):
+            self.steps += 1
+            return super().__getitem__(key)
+
+    last = None
+    for days in range(30):
+        last = team.state(f"retention is {days} days", replaces=last)
+    with team.memory.store.read() as connection:
+        chains = Chains(connection, team.viewer().channel_ids, [last])
+    chains._sources = Counting(set, chains._sources)
+    assert chains.standing(1).head == last
+    assert chains._sources.steps < 3 * 30
