@@ -1,6 +1,6 @@
 """What people do to facts. Each action checks who asks, then becomes Memory Change Requests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, select
 
@@ -79,14 +79,14 @@ class Verdicts:
         self._apply([UpdateStrength(self.fact.id, is_doubted=False)])
 
     def archive(self, reason: str = "") -> None:
-        self._apply([ArchiveFact(self.fact.id, reason)])
+        self._apply(self._archivings(reason))
 
-    def restore(self, reason: str = "") -> None:
+    def restore(self) -> None:
         """Undoes a verdict or, where there is none, a replacement."""
         self._require_admin()
         same = self._with_repeats()
         nodes = Chains(self.connection, self.viewer.channel_ids, same).nodes
-        requests: list[Request] = [ReactivateFact(one, reason) for one in same if nodes[one].verdict]
+        requests: list[Request] = [ReactivateFact(one) for one in same if nodes[one].verdict]
         if not requests and self.fact.status is Status.ACTIVE:
             raise RefusedChangeError(f"{self.fact.label} is already active.")
         replacing = select(fact_links).where(
@@ -94,14 +94,14 @@ class Verdicts:
             fact_links.c.relation == Relation.REPLACES,
             ~fact_links.c.is_severed,
         )
-        self._apply(
-            requests
-            or [
-                LinkFacts(link.source_id, Relation.REPLACES, link.target_id, sever=True)
-                for link in self.connection.execute(replacing).all()
-                if link.source_id in nodes
-            ]
-        )
+        requests = requests or [
+            LinkFacts(link.source_id, Relation.REPLACES, link.target_id, sever=True)
+            for link in self.connection.execute(replacing).all()
+            if link.source_id in nodes
+        ]
+        if not requests:
+            raise NotAllowedError(f"{self.fact.label} was ruled on in a channel where you are not an admin.")
+        self._apply(requests)
 
     def correct(self, statement: str) -> int:
         """Returns the fact that now holds the statement: the same one only if spelling alone changed."""
@@ -141,7 +141,7 @@ class Verdicts:
             if (rival.said_at, rival.id) < (self.fact.said_at, self.fact.id):
                 requests.append(LinkFacts(self.fact.id, Relation.REPLACES, rival.id))
             else:
-                requests.append(ArchiveFact(rival.id, "A dispute was ruled against it."))
+                requests += replace(self, fact=rival)._archivings("A dispute was ruled against it.")
         self._apply(requests)
 
     def keep_both(self) -> None:
@@ -167,6 +167,11 @@ class Verdicts:
         """A verdict covers the same fact as said in other channels, where this person may rule too."""
         repeats = get_facts(self.connection, self.viewer, self.fact.standing.repeats).values()
         return [self.fact.id, *(fact.id for fact in repeats if may_rule_on(self.viewer, fact))]
+
+    def _archivings(self, reason: str) -> list[Request]:
+        own, *repeats = self._with_repeats()
+        nodes = Chains(self.connection, self.viewer.channel_ids, repeats).nodes
+        return [ArchiveFact(one, reason) for one in (own, *repeats) if one == own or not nodes[one].verdict]
 
     def _invalidations(self, reason: str, is_misread: bool) -> list[Request]:
         if self.fact.status is Status.INVALIDATED:

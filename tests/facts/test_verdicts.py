@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.commands import review, verdicts
@@ -6,6 +8,7 @@ from memory.errors import NotAllowedError, NotFoundError, StaleChangeError
 from memory.facts.requests import LinkFacts
 from memory.facts.verdicts import Verdicts
 from memory.facts.vocabulary import Relation, Status
+from tests.support.team import CHANNELS
 
 pytestmark = pytest.mark.usefixtures("both_databases")
 
@@ -90,3 +93,22 @@ def test_history_shows_no_link_to_a_hidden_fact(team):
     public = team.state("the offsite is in Porto", replaces=hidden)
     assert f"F{hidden}" in why(team.caller("bo"), f"F{public}").text
     assert f"F{hidden}" not in why(team.caller("cy"), f"F{public}").text
+
+
+def test_archiving_reaches_those_who_read_only_a_restatement(team):
+    first, again = team.state("standup is at nine"), team.state("standup is at nine", channel="support")
+    team.apply(LinkFacts(again, Relation.SAME_AS, first))
+    verdicts.archive(team.caller("ana"), f"F{first}")
+    assert team.fact(again, "gus").status is Status.ARCHIVED
+    verdicts.restore(team.caller("ana"), f"F{first}")
+    assert team.fact(again, "gus").status is Status.ACTIVE
+
+
+def test_a_restore_that_can_undo_nothing_is_refused(team):
+    team.record(replace(CHANNELS[1], managers=frozenset({"cy"})))
+    first = team.state("standup is at nine")
+    verdicts.invalidate(team.caller("ana"), f"F{first}", "never agreed")
+    again = team.state("standup is at nine", channel="support")
+    team.apply(LinkFacts(again, Relation.SAME_AS, first))
+    with pytest.raises(NotAllowedError, match="not an admin"):
+        verdicts.restore(team.caller("cy"), f"F{again}")
