@@ -1,6 +1,7 @@
 """The one access rule: which channels someone can read now."""
 
 from dataclasses import dataclass
+from itertools import product
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from sqlalchemy import ColumnElement, Connection, and_, false, func, or_, select, true
@@ -63,23 +64,20 @@ def channel_viewer(connection: Connection, settings: Settings, channel_id: int) 
 def find_person(connection: Connection, name: str) -> int:
     """By id, or else by handle or full name. For the operator only: it looks in every workspace."""
     wanted = name.removeprefix("@")
-    for match in (
+    matches = (
         people.c.external_id == wanted,
         func.lower(people.c.handle) == func.lower(wanted),
         func.lower(people.c.name) == func.lower(wanted),
-    ):
-        # Speakers in files are known by name alone and read nothing, so an account goes before them.
-        found = connection.execute(select(people).where(match, people.c.is_active)).all()
+    )
+    # Speakers in files are known by name alone and read nothing, so an account in use goes before them.
+    for is_active, match in product((True, False), matches):
+        found = connection.execute(select(people).where(match, people.c.is_active == is_active)).all()
         if len(found) > 1:
             ids = ", ".join(person.external_id for person in found[:5])
             raise BadInputError(f"Several people are called {name!r}. Use an id: {ids}.")
         if found:
             return int(found[0].id)
-    anyone = or_(people.c.external_id == wanted, func.lower(people.c.handle) == func.lower(wanted))
-    inactive = connection.scalar(select(people.c.id).where(anyone))
-    if inactive is None:
-        raise NotFoundError(f"Nobody is called {name!r}.")
-    return int(inactive)
+    raise NotFoundError(f"Nobody is called {name!r}.")
 
 
 def find_channels(connection: Connection, viewer: Viewer, name: str) -> frozenset[int]:

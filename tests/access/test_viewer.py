@@ -10,6 +10,7 @@ from memory.access.viewer import channel_viewer
 from memory.db.columns import now
 from memory.diary.events import FILES_WORKSPACE, ChannelInfo, Origin, PersonInfo, Visibility
 from memory.diary.record import record
+from memory.errors import BadInputError
 from tests.support.team import CHANNELS, PEOPLE, Team
 
 pytestmark = pytest.mark.usefixtures("both_databases")
@@ -86,3 +87,11 @@ def test_nothing_crosses_between_workspaces(team):
     team.state("we ship on tuesdays")
     assert team.facts("zed") == []
     assert status(team.caller("zed")).data["messages"] == 0
+
+
+def test_someone_who_has_left_is_found_by_full_name_and_never_guessed(team):
+    team.record(PersonInfo("U1", "di", "Di Moreau", is_active=False))
+    assert team.viewer("Di Moreau").person_id == team.viewer("U1").person_id
+    team.record(PersonInfo("U2", "di", "Di Sato", is_active=False))
+    with pytest.raises(BadInputError, match="Several people"):
+        team.viewer("di")
