@@ -1,5 +1,6 @@
 """Groups messages into windows: one thread, or one burst in a channel."""
 
+from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -43,10 +44,14 @@ def place(
 ) -> list[int]:
     """Gives a window for each of these times, which ascend, and makes those windows pending."""
     reach = timedelta.max if thread else BURST_GAP
-    stored = _spans_near(connection, channel_id, thread, times)
+    ahead = deque(sorted(_spans_near(connection, channel_id, thread, times), key=lambda span: span.first_at))
+    near: list[_Span] = []  # a file in no order of time spans every window, and few are near each message
     placed: list[_Span] = []
     for at in times:
-        choices = [span for span in stored + placed[-1:] if span.takes(at, reach)]
+        while ahead and ahead[0].first_at - at <= reach:
+            near.append(ahead.popleft())
+        near = [span for span in near if at <= span.last_at or span.takes(at, reach)]
+        choices = [span for span in near + placed[-1:] if span.takes(at, reach)]
         span = min(choices, key=lambda choice: choice.distance(at)) if choices else _Span(at, at, 0)
         span.first_at, span.last_at, span.size = min(span.first_at, at), max(span.last_at, at), span.size + 1
         placed.append(span)

@@ -10,7 +10,7 @@ from memory.diary.events import Deleted, Origin, Posted, Reacted
 from memory.diary.reads import list_messages
 from memory.diary.record import Effect
 from memory.diary.tables import diary_events, reactions
-from memory.diary.windows import MAX_WINDOW_MESSAGES
+from memory.diary.windows import MAX_WINDOW_MESSAGES, _Span
 from tests.support.team import START
 
 pytestmark = pytest.mark.usefixtures("both_databases")
@@ -82,3 +82,13 @@ def test_what_is_said_while_paused_never_comes_in(team):
     pause(False)
     assert team.record(post(1), replace(post(1), edited_at=START), origin=Origin.BACKFILL)[Effect.NEW] == 0
     assert diary(team) == []
+
+
+def test_a_message_is_compared_only_with_the_windows_near_it(team, monkeypatch):
+    hours = range(100)
+    team.record(*(post(60 * hour) for hour in hours))
+    compared, takes = [], _Span.takes
+    monkeypatch.setattr(_Span, "takes", lambda *arguments: compared.append(1) or takes(*arguments))
+    team.record(*(post(60 * hour + 1) for hour in hours))
+    assert len({message.window_id for message in diary(team)}) == len(hours)
+    assert len(compared) < 10 * len(hours)
