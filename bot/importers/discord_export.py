@@ -173,7 +173,7 @@ def _reactions(message: _Message, posted: Posted) -> Iterator[Item]:
         for user in reaction.users:
             yield Reacted(posted.channel, posted.source_id, user.id, reaction.emoji.name, posted.said_at)
         if reaction.count > len(reaction.users):
-            yield Skipped("reactions that name nobody", reaction.count - len(reaction.users))
+            yield Skipped("reactions naming nobody", reaction.count - len(reaction.users))
 
 
 def _shown_name(user: _User) -> str:

@@ -7,7 +7,8 @@ from itertools import islice
 
 from bot.importers.source import Assumed, Skipped, Source, Unreadable
 from memory.db.store import Store
-from memory.diary.events import ChannelInfo, Event, Origin, Visibility
+from memory.diary.events import ChannelInfo, Event, Origin, Posted, Visibility
+from memory.diary.masking import MAX_MESSAGE_CHARS
 from memory.diary.record import Effect, record
 
 ITEMS_PER_TRANSACTION = 2000
@@ -26,6 +27,7 @@ class Tally:
     sources: Counter[str] = field(default_factory=Counter)
     effects: Counter[Effect] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
+    cut: int = 0  # messages too long to keep whole
     unreadable: int = 0
     problems: list[Unreadable] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
@@ -40,6 +42,7 @@ def ingest(
     on_progress: Callable[[], None] = lambda: None,
 ) -> None:
     tally.sources[source.description] += 1
+    assumed: list[str] = []
     while items := list(islice(source.items, ITEMS_PER_TRANSACTION)):
         events: list[Event] = []
         for item in items:
@@ -50,15 +53,19 @@ def ingest(
                     tally.unreadable += 1
                     tally.problems += [item][: MAX_KEPT_PROBLEMS - len(tally.problems)]
                 case Assumed():
-                    tally.assumptions.append(item.note)
+                    assumed.append(item.note)
                 case ChannelInfo(visibility=Visibility.OPERATOR):
                     tally.has_operator_only |= audience is None
                     events.append(_opened_to(item, audience))
                 case _:
+                    tally.cut += isinstance(item, Posted) and len(item.text) > MAX_MESSAGE_CHARS
                     events.append(item)
         with store.write() as connection:
             effects = record(connection, source.workspace, events, Origin.EXPORT)
         tally.effects += effects
+        if effects[Effect.NEW]:  # what was known already owes nothing to an assumption made now
+            tally.assumptions += assumed
+            assumed.clear()
         on_progress()
 
 

@@ -10,7 +10,7 @@ from memory.diary.events import Event, WorkspaceInfo
 class Skipped:
     """Left out on purpose. The summary counts these by reason, as in "3 direct messages"."""
 
-    reason: str
+    reason: str  # for a count of one, its first plural loses its "s"
     count: int = 1
 
 

@@ -1,5 +1,6 @@
 """`teamlore import`."""
 
+import re
 import time
 from collections.abc import Sequence
 from datetime import datetime
@@ -18,7 +19,7 @@ from bot.terminal.render import progress_bars, show
 from memory.access.viewer import find_channel
 from memory.bootstrap import Memory
 from memory.consolidation.llm.estimate import estimate
-from memory.diary.masking import storable
+from memory.diary.masking import MAX_MESSAGE_CHARS, storable
 from memory.diary.record import Effect
 from memory.diary.tables import WindowState, windows
 from memory.errors import BadInputError, ModelError
@@ -27,6 +28,7 @@ from memory.facts.vocabulary import Status
 
 LARGE_IMPORT = 200  # messages, from which an LLM's cost is estimated first
 
+NAMED_SOURCES = 3
 _EFFECTS = {
     Effect.NEW: "new",
     Effect.EDITED: "edited",
@@ -114,7 +116,6 @@ def _fact_counts(memory: Memory) -> dict[Status, int]:
 
 
 def _read(tally: Tally) -> list[Block]:
-    sources = ", ".join(name if count == 1 else f"{name} × {count}" for name, count in tally.sources.items())
     effects = ", ".join(
         f"{tally.effects[effect]:,} {said}" for effect, said in _EFFECTS.items() if tally.effects[effect]
     )
@@ -122,14 +123,27 @@ def _read(tally: Tally) -> list[Block]:
         block(
             Shape.TEXT,
             strong("Read     "),
-            f"{counted(tally.effects.total(), 'message')} ({sources})",
+            f"{counted(tally.effects.total(), 'message')} ({_sources(tally)})",
             effects and f": {effects}",
         )
     ]
     if tally.skipped:
-        skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.skipped.most_common())
+        skipped = ", ".join(
+            counted(count, re.sub(r"s\b", "", reason, count=1), reason)
+            for reason, count in tally.skipped.most_common()
+        )
         blocks.append(block(Shape.TEXT, strong("Skipped  "), skipped))
+    if tally.cut:
+        cut = f"{counted(tally.cut, 'message')} after the first {MAX_MESSAGE_CHARS:,} characters"
+        blocks.append(block(Shape.TEXT, warning("Cut      "), cut))
     return blocks
+
+
+def _sources(tally: Tally) -> str:
+    named = tally.sources.most_common(NAMED_SOURCES)
+    listed = ", ".join(name if count == 1 else f"{name} × {count}" for name, count in named)
+    others = tally.sources.total() - sum(count for _, count in named)
+    return f"{listed} and {others:,} more" if others else listed
 
 
 def _kept(before: dict[Status, int], after: dict[Status, int], started: float) -> list[Block]:

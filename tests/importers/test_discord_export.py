@@ -30,7 +30,7 @@ def test_a_channel_is_the_operators_and_keeps_replies_and_reactions(export):
     assert (reply.text, reply.reply_to, reply.is_automatic) == ("Yes @bo", "1", False)
     assert (pin.reply_to, pin.is_automatic) == (None, True)
     assert reading.of(Reacted) == [Reacted("10", "1", "8", "👍", question.said_at)]
-    assert reading.skipped("reactions that name nobody") == 2
+    assert reading.skipped("reactions naming nobody") == 2
     assert (reading.people["7"].handle, reading.people["7"].name) == ("ana", "Ana R")
 
 
