@@ -59,7 +59,7 @@ def purge_confirmed(caller: Caller, channel: str) -> Reply:
     if channel != str(caller.here):
         raise BadInputError("That button belongs to another channel.")
     with caller.memory.store.write() as connection:
-        return _erased(controls.purge(connection, caller.viewer, caller.here))
+        return erased_reply(controls.purge(connection, caller.viewer, caller.here))
 
 
 def forget_me(caller: Caller) -> Reply:
@@ -73,7 +73,7 @@ def forget_me_confirmed(caller: Caller, person: str) -> Reply:
     if caller.viewer.person_id is None or person != str(caller.viewer.person_id):
         raise BadInputError("That button belongs to someone else.")
     with caller.memory.store.write() as connection:
-        return _erased(forget_person(connection, caller.viewer.person_id))
+        return erased_reply(forget_person(connection, caller.viewer.person_id))
 
 
 def uploaded(caller: Caller, upload: str) -> Reply:
@@ -113,5 +113,5 @@ def _confirmation(question: str, button: Button) -> Reply:
     return Reply([block(Shape.TEXT, strong(question)), block(Shape.NOTE, consequence, buttons=(button,))])
 
 
-def _erased(count: int) -> Reply:
+def erased_reply(count: int) -> Reply:
     return say(f"Erased {counted(count, 'message')}, and every quote and statement made from them.")

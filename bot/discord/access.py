@@ -63,6 +63,12 @@ class ServerAccess:
             self.remember(found)
         return found if isinstance(found, Channel | discord.Thread) else None
 
+    def records(self, channel: Channel | discord.Thread) -> bool:
+        """A thread is recorded if its channel is."""
+        if isinstance(channel, discord.Thread):
+            return is_recorded(self.guild.get_channel(channel.parent_id))
+        return is_recorded(channel)
+
     def remember(self, thread: discord.Thread) -> None:
         self._threads[thread.id] = thread
 

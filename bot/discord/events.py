@@ -8,7 +8,6 @@ from functools import partial
 import discord
 
 from bot.discord.messages import emoji_name, heard_in, mentions_bot, place_of, question_in
-from bot.discord.permissions import is_recorded
 from bot.discord.server import DiscordServer
 from bot.live.dispatch import Mention
 from bot.live.platform import Place
@@ -107,9 +106,4 @@ class DiscordEvents:
     async def _locate(self, channel_id: int) -> Place | None:
         """None in a channel that is not recorded, as when the bot may view it but not its history."""
         channel = await self._access.find(channel_id)
-        holder = (
-            self._access.guild.get_channel(channel.parent_id)
-            if isinstance(channel, discord.Thread)
-            else channel
-        )
-        return place_of(channel) if channel and is_recorded(holder) else None
+        return place_of(channel) if channel and self._access.records(channel) else None

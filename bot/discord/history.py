@@ -6,7 +6,7 @@ import discord
 
 from bot.discord.access import ServerAccess
 from bot.discord.messages import emoji_name, heard_in, place_of
-from bot.discord.permissions import Channel, is_recorded
+from bot.discord.permissions import Channel
 from bot.live.platform import Page, Place, PlatformError
 from memory.capture.scans import Scan, ThreadSummary
 from memory.db.columns import now
@@ -23,8 +23,7 @@ async def read_page(access: ServerAccess, scan: Scan) -> Page:
     if channel is None and scan.thread:
         return page
     # Without the permission, Discord answers with an empty history and no error.
-    holder = guild.get_channel(channel.parent_id) if isinstance(channel, discord.Thread) else channel
-    if channel is None or not is_recorded(holder):
+    if channel is None or not access.records(channel):
         raise PlatformError("The bot needs View Channel and Read Message History here.")
     if scan.cursor is None and not isinstance(channel, discord.Thread):
         page.threads = await _public_threads(access, channel, scan)

@@ -6,7 +6,7 @@ import sys
 import click
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from bot.commands.reply import say
+from bot.commands.recording import erased_reply
 from bot.commands.wording import counted
 from bot.terminal.catching_up import catch_up
 from bot.terminal.options import open_memory
@@ -56,7 +56,7 @@ def forget(ids: tuple[str, ...], person: str | None, channel: str | None, yes: b
             erased = purge_channel(connection, channel_id)
         else:
             erased = erase_messages(connection, which, EventKind.FORGOTTEN)
-    show(say(f"Erased {counted(erased, 'message')}, and every quote and statement made from them."))
+    show(erased_reply(erased))
     catch_up(memory)
 
 
