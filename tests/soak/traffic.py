@@ -73,16 +73,19 @@ class UnrulySlack(SlackServer):
 
     def history(self):
         """What the diary should hold in the end: text by channel and timestamp."""
-        messages = self.team.messages
-        return {(c, ts): message["text"] for c in self.team.busy for ts, message in messages[c].items()}
+        return {(c, message["ts"]): message["text"] for c in self.team.busy for message in self._said_in(c)}
+
+    def _said_in(self, channel):
+        """By people: the bot's own notices are never recorded."""
+        return [message for message in self.team.messages[channel].copy().values() if message["user"] != BOT]
 
     def _act(self):
         random = self._random
         channel, person = random.choice(self.team.busy), random.choice(PEOPLE)
-        messages = self.team.messages[channel]
+        messages = self._said_in(channel)
         kinds = {"post": 82, "reply": 6, "react": 5, "edit": 4, "delete": 3}
         kind = random.choices(list(kinds), list(kinds.values()))[0] if messages else "post"
-        target = messages[random.choice(list(messages)[-60:])] if messages else None
+        target = random.choice(messages[-60:]) if messages else None
         if kind == "delete" and target.get("thread_ts") == target["ts"]:
             kind = "edit"  # Slack keeps a deleted thread's first message, as a placeholder
         if kind in ("edit", "delete"):
