@@ -12,7 +12,7 @@ from bot.discord.access import ServerAccess
 from bot.discord.api import named_errors
 from bot.discord.history import read_page
 from bot.discord.messages import question_in
-from bot.discord.permissions import person_info
+from bot.discord.permissions import is_open, is_recorded, person_info
 from bot.live.event_loop import EventLoop, Result
 from bot.live.platform import EARLIER_MESSAGES, Page, Place
 from bot.live.uploads import download
@@ -56,6 +56,13 @@ class DiscordServer:
 
     def channels(self) -> list[str]:
         return self._run(self.access.channels())
+
+    def open_channels(self) -> set[str]:
+        async def look() -> set[str]:
+            listed = (await self.access.ready_guild()).channels
+            return {str(channel.id) for channel in listed if is_recorded(channel) and is_open(channel)}
+
+        return self._run(look())
 
     def channel(self, channel: str) -> ChannelInfo | None:
         return self._run(self.access.describe(int(channel)))

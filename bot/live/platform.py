@@ -57,6 +57,9 @@ class Platform(Protocol):
     def channels(self) -> Collection[str]:
         """Those that the bot is in."""
 
+    def open_channels(self) -> Collection[str]:
+        """Those that every full member can read, with or without the bot. Call `channels` first."""
+
     def channel(self, channel: str) -> ChannelInfo | None:
         """With its members. None if the bot is not in it."""
 

@@ -124,9 +124,10 @@ class Roster:
         self._describe_people(listed)
         with self._memory.store.write() as connection:
             membership.deactivate_all_but(connection, self.workspace_id, {p.external_id for p in listed})
-            membership.distrust_exported_members(connection, self.workspace_id)
             attended = membership.attended_channels(connection, self.workspace_id)
-        current = self._platform.channels()
+        current, still_open = self._platform.channels(), self._platform.open_channels()
+        with self._memory.store.write() as connection:
+            membership.distrust_exported_members(connection, self.workspace_id, still_open)
         with self._marking:
             self._stale_channels.update(current, attended)
 

@@ -71,6 +71,9 @@ class SlackTeam:
             self.forget_name(gone)
         return [channel.id for channel in channels if channel.is_member]
 
+    def open_channels(self) -> set[str]:
+        return set(self._public_channels)
+
     def channel(self, channel: str) -> ChannelInfo | None:
         try:
             found = self._channel(self.api.call("conversations.info", channel=channel)["channel"])

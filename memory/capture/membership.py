@@ -51,12 +51,16 @@ def deactivate_all_but(connection: Connection, workspace_id: int, listed: Collec
         connection.execute(update(people).where(among(people.c.id, gone)).values(is_active=False))
 
 
-def distrust_exported_members(connection: Connection, workspace_id: int) -> None:
-    """Who is in a private channel now is unknown until the bot is invited, and unknown means no."""
-    exported = update(channels).filter_by(
-        workspace_id=workspace_id, visibility=Visibility.MEMBERS, access_expires_at=None
-    )
-    connection.execute(exported.values(access_expires_at=now()))
+def distrust_exported_members(connection: Connection, workspace_id: int, still_open: Collection[str]) -> None:
+    """Who is in a channel that is private now is unknown until the bot is invited, and unknown means no."""
+    exported = select(channels).filter_by(workspace_id=workspace_id, access_expires_at=None)
+    closed = [
+        row.id
+        for row in connection.execute(exported)
+        if row.visibility is Visibility.MEMBERS
+        or (row.visibility is Visibility.WORKSPACE and row.external_id not in still_open)
+    ]
+    connection.execute(update(channels).where(among(channels.c.id, closed)).values(access_expires_at=now()))
 
 
 def remove_member(connection: Connection, workspace_id: int, channel: str, person: str) -> None:

@@ -1,3 +1,5 @@
+import pytest
+
 from bot.commands import chat, invocation
 from bot.commands.chat import ChatCommand
 from bot.commands.reply import Reply, Shape, block
@@ -83,16 +85,31 @@ def test_a_channel_that_turns_private_changes_id_loses_the_bot_and_is_deleted(sl
     assert diary.texts() == {}
 
 
-def test_an_exported_private_channel_is_closed_until_the_bot_is_in_it(slack_server, running, memory, diary):
+@pytest.mark.parametrize("as_exported", [Visibility.MEMBERS, Visibility.WORKSPACE])
+def test_an_exported_channel_that_is_not_public_now_is_closed_until_the_bot_is_in_it(
+    slack_server, running, memory, diary, as_exported
+):
     exported = [
         PersonInfo("UBO", "bo", "Bo"),
-        ChannelInfo("CPAST", "past", Visibility.MEMBERS, frozenset({"UBO"})),
+        ChannelInfo("CPAST", "past", as_exported, frozenset({"UBO"})),
         Posted("CPAST", "1.0", "UBO", now(), RETENTION),
     ]
     with memory.store.write() as connection:
         record(connection, WorkspaceInfo(Platform.SLACK, "T1"), exported, Origin.EXPORT)
     with running():
         assert not can_read(slack_server, "UBO", diary.make_fact("1.0"))
+
+
+def test_an_exported_channel_that_is_still_public_stays_open(slack_server, running, memory, diary):
+    slack_server.team.add_channel("CPAST", "past", {"UANA"})
+    exported = [
+        ChannelInfo("CPAST", "past", Visibility.WORKSPACE),
+        Posted("CPAST", "1.0", "UBO", now(), RETENTION),
+    ]
+    with memory.store.write() as connection:
+        record(connection, WorkspaceInfo(Platform.SLACK, "T1"), exported, Origin.EXPORT)
+    with running():
+        assert can_read(slack_server, "UBO", diary.make_fact("1.0"))
 
 
 def test_two_workspaces_share_nothing(slack_server, running, diary, monkeypatch):
