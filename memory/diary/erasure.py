@@ -10,7 +10,7 @@ from memory.capture.tables import uploads
 from memory.db.columns import Instant, among, now
 from memory.db.store import note_erasure
 from memory.diary.tables import EventKind, diary_events, meetings, message_texts, messages, reactions
-from memory.diary.windows import Urgency, reopen
+from memory.diary.windows import Urgency, place, reopen
 from memory.drafts.erasure import erase_drafts
 from memory.entities.mentions import erase_edits
 from memory.facts.erasure import erase_from_facts, erase_reasons_by
@@ -52,9 +52,18 @@ def erase_wording(connection: Connection, message_ids: Collection[int], urgency:
     surviving_evidence = erase_from_facts(connection, message_ids)
     connection.execute(delete(message_texts).where(among(message_texts.c.message_id, message_ids)))
     unindex(connection, message_ids)
+    _give_windows(connection, surviving_evidence.difference(message_ids), urgency)
     affected = among(messages.c.id, {*message_ids, *surviving_evidence}) & messages.c.window_id.is_not(None)
     reopen(connection, set(connection.scalars(select(messages.c.window_id).where(affected))), urgency)
     note_erasure(connection)
+
+
+def _give_windows(connection: Connection, message_ids: Collection[int], urgency: Urgency) -> None:
+    """A dictated note has none, and without one it would be lost with the fact that it repeated."""
+    unplaced = select(messages).where(among(messages.c.id, message_ids), messages.c.window_id.is_(None))
+    for note in connection.execute(unplaced).all():
+        (window_id,) = place(connection, note.channel_id, note.source_id, [note.said_at], urgency)
+        connection.execute(update(messages).filter_by(id=note.id).values(window_id=window_id))
 
 
 def forget_person(connection: Connection, person_id: int) -> int:

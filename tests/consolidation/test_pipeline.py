@@ -296,3 +296,12 @@ def test_no_model_folds_away_what_a_person_dictates(team, extractor):
     extractor.consolidate = lambda comparisons: [Judgement(-1, 1, Relation.SAME_AS, 1)]
     assert verdicts.remember(team.caller("cy"), "Retention = 30").data["id"] == "F1"
     assert verdicts.remember(team.caller("cy"), "retention = 30, backups too").data["id"] == "F2"
+
+
+def test_what_someone_dictated_outlives_the_message_that_it_repeated(team):
+    first = on_day(team, 1, "retention = 30")
+    team.settle()
+    verdicts.remember(team.caller("cy"), "retention = 30")
+    team.record(Deleted("general", first.source_id, START))
+    team.settle()
+    assert standing(team) == [("", "withdrawn"), ("retention = 30", "active")]
