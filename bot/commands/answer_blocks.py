@@ -68,16 +68,12 @@ def _fact_answer(found: Recollection, viewer: Viewer) -> list[Block]:
         *_pending(found, viewer),
         *_disputes(found, viewer),
         *_runner_up(found, viewer),
+        *_replaced(found, viewer),
     ]
     proof = _quotes(_most_telling_first(fact)[:SHOWN_QUOTES], viewer)
     proof += [quote_block(message, viewer) for message in found.reasons[:1]]
-    has_doubts = found.pending or found.disputes or found.runner_up
-    blocks += [block(Shape.HEADING, "Evidence for ", code(fact.label)), *proof] if has_doubts else proof
-    if found.replaced:
-        blocks.append(block(Shape.HEADING, "It replaced"))
-        for old in found.replaced[:SHOWN_REPLACED]:
-            said = quiet(f" ({old.author}, {day(old.said_at, viewer)})")
-            blocks.append(block(Shape.ITEM, code(old.label), " ", old.statement, said))
+    is_apart = found.pending or found.disputes or found.runner_up or found.replaced
+    blocks += [block(Shape.HEADING, "Evidence for ", code(fact.label)), *proof] if is_apart else proof
     if related := [other for other in others if other not in (found.runner_up, *found.disputes)]:
         blocks.append(block(Shape.HEADING, "Related"))
         blocks += [line for other in related for line in fact_item(other, viewer)]
@@ -108,6 +104,20 @@ def _pending(found: Recollection, viewer: Viewer) -> list[Block]:
 def _disputes(found: Recollection, viewer: Viewer) -> list[Block]:
     items = [line for rival in found.disputes for line in fact_item(rival, viewer)]
     return [block(Shape.HEADING, warning("Disputed by")), *items] if items else []
+
+
+def _replaced(found: Recollection, viewer: Viewer) -> list[Block]:
+    items = [
+        block(
+            Shape.ITEM,
+            code(old.label),
+            " ",
+            old.statement,
+            quiet(f" ({old.author}, {day(old.said_at, viewer)})"),
+        )
+        for old in found.replaced[:SHOWN_REPLACED]
+    ]
+    return [block(Shape.HEADING, "It replaced"), *items] if items else []
 
 
 def _runner_up(found: Recollection, viewer: Viewer) -> list[Block]:

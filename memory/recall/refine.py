@@ -15,15 +15,15 @@ from memory.recall.phrasing import Intent
 from memory.recall.question import Hit, Recollection
 from memory.recall.search import Search
 
-MIN_CONFIDENCE = 0.67
-CLOSE_CALL = 0.1  # a second option's chance, against the first's
+MIN_CONFIDENCE = 0.68
+CLOSE_CALL = 0.07  # a second option's chance, against the first's
 RELATED = 0.05
 ON_THE_SUBJECT = 0.02
 SHOWN_FACTS = 3
 SHOWN_REPLACED = 5
 SHOWN_REASONS = 2
 HITS = 10
-ANSWER_WEIGHT = 0.5  # of an option's chance, in the order of the messages
+ANSWER_WEIGHT = 0.2  # of an option's chance, in the order of the messages
 
 NOTHING = Recollection((), (), (), None, (), (), ())
 

@@ -20,7 +20,7 @@ class Case:
     terms: tuple[tuple[str, ...], ...] = ()  # an answer names one alternative of each
     asker: str | None = None
     channel: str | None = None
-    hides_answer: bool = False  # asked by someone who cannot read the answer's channel
+    hides_answer: bool = False  # asked without access to the answer's channel, or before it was given
     is_early: bool = False  # asked of one channel as soon as the answer was given, as in a new memory
 
     @property
@@ -35,10 +35,11 @@ def read_cases(folder: Path) -> list[Case]:
     if (folder / "gold.json").exists():
         return list(_team_cases(folder))
     rows = map(json.loads, (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines())
-    return [
+    cases = [
         Case(row["question"], _series(row["channel"]), frozenset(row["evidence"]), channel=row["channel"])
         for row in rows
     ]
+    return cases + [replace(case, hides_answer=True) for case in cases[::2]]
 
 
 def _series(channel: str) -> str:
@@ -60,7 +61,7 @@ def _team_cases(folder: Path) -> Iterator[Case]:
         terms = tuple(map(tuple, question["terms"]))
         case = Case(question["question"], folder.name, evidence, outdated, terms, question["asker"])
         yield case
-        if evidence and not outdated and number % 5 == 0:
+        if case.asker and evidence and not outdated and number % 5 == 0:
             yield replace(case, hides_answer=True)
-        if not outdated and number % 5 == 1:
+        if case.asker and not outdated and number % 5 == 1:
             yield replace(case, is_early=True)

@@ -86,7 +86,9 @@ def examples_of(stage: str, memory: Memory, cases: list[Case]) -> Iterator[Examp
             continue
         viewer = caller_for(memory, case.asker, case.channel).viewer
         evidence, question = [row for row in rows if row.source_id in case.evidence], Question(case.text)
-        if case.hides_answer:
+        if case.hides_answer and case.channel:
+            question = Question(case.text, as_of=min(row.said_at for row in evidence) - timedelta(hours=1))
+        elif case.hides_answer:
             viewer = viewer.within(viewer.channel_ids - {row.channel_id for row in evidence})
         elif case.is_early:
             last = max(evidence[:3] or [Random(case.text).choice(rows)], key=lambda row: row.said_at)

@@ -41,7 +41,7 @@ class Recipe:
     rate: float = 0.006
 
 
-RECIPES = {"messages": Recipe(False, 500, 24, 1), "answers": Recipe(True, 900, 96, 0.5)}
+RECIPES = {"messages": Recipe(False, 500, 24, 1), "answers": Recipe(True, 1200, 96, 0.5, hidden=32)}
 
 
 def load(path: Path) -> tuple[list[str], list[Asked]]:
