@@ -70,7 +70,7 @@ class DiscordServer:
     def history(self, scan: Scan) -> Page:
         return self._run(read_page(self.access, scan))
 
-    def earlier(self, place: Place, before: str) -> list[str]:
+    def earlier(self, place: Place, before: str) -> dict[str, str]:
         return self._run(self._earlier(place, int(before)))
 
     def download(self, url: str) -> bytes:
@@ -92,15 +92,15 @@ class DiscordServer:
     def rendered(self, blocks: Sequence[Block]) -> dict[str, Any]:
         return embeds.message(blocks, self.id, self._button_ids)
 
-    async def _earlier(self, place: Place, before: int) -> list[str]:
+    async def _earlier(self, place: Place, before: int) -> dict[str, str]:
         thread = await self.access.find(int(place.thread or place.channel))
         if not isinstance(thread, discord.Thread):
-            return []
+            return {}
         recent = [m async for m in thread.history(limit=EARLIER_MESSAGES * 2, before=discord.Object(before))]
         # A thread's first entry only points to the message that it grew from.
         originals = (m.reference.resolved if m.is_system() and m.reference else m for m in reversed(recent))
         said = [m for m in originals if isinstance(m, discord.Message) and m.content and not m.author.bot]
-        return [question_in(message, self.access.guild) for message in said[-EARLIER_MESSAGES:]]
+        return {str(m.id): question_in(m, self.access.guild) for m in said[-EARLIER_MESSAGES:]}
 
     async def _post(self, place: Place, blocks: Sequence[Block]) -> None:
         channel = await self.access.find(int(place.channel))

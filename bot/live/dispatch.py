@@ -23,6 +23,7 @@ from memory.access.viewer import channel_viewer
 from memory.bootstrap import Memory
 from memory.capture.membership import Standing, channel_id_of
 from memory.diary.masking import mask_secrets
+from memory.diary.tables import messages
 from memory.errors import NotAllowedError, NotFoundError
 from memory.recall.question import Question
 
@@ -146,14 +147,18 @@ class Dispatcher:
         return [replace(b, buttons=tuple(one for one in b.buttons if one.command != "share")) for b in blocks]
 
     def _earlier(self, caller: Caller, mention: Mention) -> tuple[str, ...]:
-        """They may reach a language model, so a channel that is off the record gives none."""
+        """They may reach a language model, so whatever is off the record or forgotten is left out."""
         with self._memory.store.read() as connection:
             is_guarded = select(channels.c.is_paused | channels.c.is_local_only).filter_by(
                 id=caller.channel_id
             )
             if mention.place.thread == mention.source_id or connection.scalar(is_guarded):
                 return ()
-        return tuple(map(mask_secrets, self._platform.earlier(mention.place, mention.source_id)))
+        said = self._platform.earlier(mention.place, mention.source_id)
+        erased = select(messages.c.source_id).filter_by(channel_id=caller.channel_id, is_erased=True)
+        with self._memory.store.read() as connection:
+            left_out = set(connection.scalars(erased.where(messages.c.source_id.in_(said))))
+        return tuple(mask_secrets(text) for source_id, text in said.items() if source_id not in left_out)
 
     def _is_repeat(self, mention: Mention) -> bool:
         key = (mention.place.channel, mention.source_id)

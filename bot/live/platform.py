@@ -65,8 +65,8 @@ class Platform(Protocol):
 
     def history(self, scan: Scan) -> Page: ...
 
-    def earlier(self, place: Place, before: str) -> list[str]:
-        """What people said last in a thread, oldest first."""
+    def earlier(self, place: Place, before: str) -> dict[str, str]:
+        """What people said last in a thread, by source id, oldest first."""
 
     def download(self, url: str) -> bytes: ...
 

@@ -143,13 +143,13 @@ class SlackTeam:
                 raise
         return page
 
-    def earlier(self, place: Place, before: str) -> list[str]:
+    def earlier(self, place: Place, before: str) -> dict[str, str]:
         thread = self.api.listed(
             "conversations.replies", "messages", channel=place.channel, ts=place.thread, is_urgent=True
         )
         messages = (SlackMessage.model_validate(raw) for raw in thread)
-        said = [m.text for m in messages if float(m.ts) < float(before) and not m.bot_id and not m.subtype]
-        return [self.words(text) for text in said[-EARLIER_MESSAGES:]]
+        said = [m for m in messages if float(m.ts) < float(before) and not m.bot_id and not m.subtype]
+        return {message.ts: self.words(message.text) for message in said[-EARLIER_MESSAGES:]}
 
     def download(self, url: str) -> bytes:
         hosts = (self._settings.files_url, self._settings.api_url)

@@ -1,6 +1,7 @@
 from sqlalchemy import select
 
 from bot.commands.chat import CHAT_COMMANDS
+from bot.commands.reply import say
 from memory.capture.tables import pauses
 from memory.facts.tables import facts
 from memory.facts.vocabulary import Status
@@ -71,6 +72,18 @@ def test_a_mention_is_answered_once_in_its_thread_and_neither_side_is_recorded(s
     eventually(lambda: len(slack.posts_in("CGENERAL", ts)) > 1 and not slack.unacked)
     assert len(slack.posts_in("CGENERAL", ts)) == 2
     assert list(diary.texts()) == [said]
+
+
+def test_a_mention_takes_no_context_from_what_was_said_off_the_record(slack, monkeypatch):
+    asked = []
+    monkeypatch.setattr("bot.live.dispatch.ask", lambda _, question: asked.append(question) or say("Noted."))
+    ts = slack.say("UBO", "on the record")
+    slack.command("UANA", "/lore pause")
+    slack.say("UBO", "off the record", thread_ts=ts)
+    eventually(lambda: not slack.unacked)
+    slack.command("UANA", "/lore resume")
+    slack.say("UCY", "<@UBOT> why is that?", thread_ts=ts)
+    assert eventually(lambda: asked)[0].earlier == ("on the record",)
 
 
 def test_quoted_words_ping_nobody(slack, diary):
