@@ -90,7 +90,7 @@ class ResidentIndex:
         """Row after row, each in the order written. `lengths` tells them apart."""
         lengths = self.lengths[rows].astype(np.intp)
         shifts = self._term_starts[rows] - (np.cumsum(lengths) - lengths)
-        return self._terms[np.repeat(shifts, lengths) + np.arange(lengths.sum())]
+        return np.asarray(self._terms[np.repeat(shifts, lengths) + np.arange(lengths.sum())])
 
     def places_of(self, rows: Rows) -> Rows:
         """Where these messages stand in their channels' `conversation`."""

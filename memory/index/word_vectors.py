@@ -28,7 +28,7 @@ class WordVectors:
 
     def places_of(self, terms: Terms) -> Rows:
         places = self._slots[_slot(terms)].astype(np.intp)
-        return places * (self.terms[places] == terms)
+        return np.where(self.terms[places] == terms, places, 0)
 
     def likeness(self, places: Rows, others: Rows) -> NDArray[np.float32]:
         """Cosines, with a row for each of `places`."""

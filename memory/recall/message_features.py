@@ -164,7 +164,7 @@ class MessageFeatures:
         yield "tells_when", tells_time * (self._probe.recoded.intent is Intent.WHEN)
 
     def _has(self, trait: Trait) -> Scores:
-        return (self._index.traits[self._rows] & trait.value > 0).astype(np.float32)
+        return np.asarray(self._index.traits[self._rows] & trait.value > 0, dtype=np.float32)
 
 
 def _gap(values: Matrix) -> Matrix:
@@ -176,5 +176,6 @@ def _with_gap(name: str, values: Scores) -> Named:
     yield f"{name}_gap", _gap(values)
 
 
-def _share_of_best(values: Scores) -> Scores:
-    return values / max(float(values.max()), 1e-3)
+def _share_of_best(values: ArrayLike) -> Scores:
+    array = np.asarray(values, dtype=np.float32)
+    return array / max(float(array.max()), 1e-3)

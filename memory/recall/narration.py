@@ -63,8 +63,9 @@ def narrate(
             found = recall(memory, viewer, _rewritten(llm, question))
         if not found.found:
             return Narration(plain)
-        leads = (*found.facts[:1], *found.exchange, *found.pending, *found.disputes)
-        if any(lead.channel_id not in shareable.channel_ids for lead in leads):
+        needed = {fact.channel_id for fact in (*found.facts[:1], *found.disputes)}
+        needed |= {message.channel_id for message in (*found.exchange, *found.pending)}
+        if not needed <= shareable.channel_ids:
             return Narration(found, notice="This comes from a local-only channel, so no model has worded it.")
         sources = sources_of(found, shareable, memory.settings.recall.context_tokens)
         text = _written(llm, question, sources, on_text)

@@ -80,7 +80,9 @@ class Options:
     def around(self, message_id: int) -> list[Message]:
         """Its neighbours that were loaded and still hold, in the order said."""
         ids = [
-            id_ for place in np.flatnonzero(self._ids == message_id) for id_ in self._around(place).values()
+            id_
+            for place in np.flatnonzero(self._ids == message_id).tolist()
+            for id_ in self._around(place).values()
         ]
         return [self._messages[id_] for id_ in ids if self._is_usable(id_) and not self.is_outdated(id_)]
 

@@ -112,7 +112,7 @@ def with_aliases(
     words = re.findall(r"[\w.-]+", recoded.subject)
     sizes = range(1, LONGEST_NAME_WORDS + 1)
     phrases = {" ".join(words[start : start + size]) for size in sizes for start in range(len(words))}
-    aliases = {}
+    aliases: dict[str, str] = {}
     for entity in entities.named(phrases):
         for phrase in (phrase for phrase in phrases if name_key(phrase) in entity.keys):
             others = [name for name in (entity.name, *entity.aliases) if name_key(name) != name_key(phrase)]

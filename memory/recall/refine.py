@@ -23,7 +23,7 @@ SHOWN_FACTS = 3
 SHOWN_REPLACED = 5
 SHOWN_REASONS = 2
 HITS = 10
-ANSWER_WEIGHT = 0.2  # of an option's chance, in the order of the messages
+ANSWER_WEIGHT = 3  # in the order of the messages, what a sure answer is worth against the best match
 
 NOTHING = Recollection((), (), (), None, (), (), ())
 
@@ -78,10 +78,11 @@ def best_hits(options: Options, judged: list[Judged], lead: Option | None = None
     """A current fact's evidence rises, even where only the old wording matched the question."""
     messages = {message.id: message for message in options.ranked}
     worth = {id_: options.chance_of[id_] * (0.5 if options.is_outdated(id_) else 1) for id_ in messages}
+    scale = ANSWER_WEIGHT * max(worth.values(), default=1)
     for one in judged:
         stating = one.option.stating
         messages[stating.id] = stating
-        worth[stating.id] = worth.get(stating.id, 0) + ANSWER_WEIGHT * one.chance
+        worth[stating.id] = worth.get(stating.id, 0) + scale * one.chance
     if lead:
         worth[lead.stating.id] = np.inf
     ids = sorted(worth, key=lambda id_: -worth[id_])[:HITS]

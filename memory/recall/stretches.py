@@ -34,7 +34,8 @@ class Stretches:
         numbers = np.cumsum(np.concatenate([[False], ~goes_on | (np.diff(runs) > 0)]))
         # Other conversations come within reach too, and are of no use.
         is_kept = np.isin(numbers, numbers[np.isin(rows, seeds)])
-        self.rows, numbers = rows[is_kept], numbers[is_kept]
+        self.rows: Rows = rows[is_kept]
+        numbers = numbers[is_kept]
         self.places = np.arange(len(self.rows))
         self.starts, self.ends = numbers.searchsorted(numbers), numbers.searchsorted(numbers, side="right")
 
