@@ -39,7 +39,7 @@ class Settings(SettingsGroup):
     """A Redis URL. With one, `teamlore worker` and `teamlore beat` do the background work."""
     chroma_url: HttpUrl | None = None
     """The address of a Chroma server, which then helps with the widest searches."""
-    chroma_min_rows: int = Field(default=200_000, ge=0)
+    chroma_min_rows: int = Field(default=1_000_000, ge=0)
     """A search asks Chroma only if it spans this many messages. Narrower ones are scored exactly."""
     admins: Annotated[frozenset[str], NoDecode] = frozenset()
     """Slack or Discord user ids, separated by commas, that are admins besides the platform's own."""
