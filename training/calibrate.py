@@ -5,9 +5,10 @@ python -m training.calibrate WEIGHTS_FOLDER --meetings AMI_TRAINING_FOLDER
 
 import argparse
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, harmonic_mean
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -16,8 +17,10 @@ from memory.consolidation.interface import Candidate, Claim, Comparison, Window
 from memory.consolidation.local.calibration import Calibration
 from memory.consolidation.local.extractor import LocalExtractor
 from memory.consolidation.local.network import Network
-from memory.consolidation.local.pairs import PairReader
+from memory.consolidation.local.pairs import Pair, PairReader
 from memory.consolidation.local.passages import Bearing
+from memory.consolidation.local.verdicts import contenders
+from memory.facts.vocabulary import Kind
 from training.corpus import Fact, Workspace, read_corpus
 from training.meetings import read_meetings
 from training.split import is_held_back
@@ -39,7 +42,7 @@ def extracted(extractor: LocalExtractor, workspace: Workspace) -> Extracted:
     return Extracted(workspace, [(w, c) for w, found in results if isinstance(found, list) for c in found])
 
 
-def f1_at(threshold: float, extractions: Sequence[Extracted]) -> float:
+def chat_f1_at(threshold: float, extractions: Sequence[Extracted]) -> float:
     """Each labelled fact may be found once, so a duplicate counts against precision."""
     right = proposed = labelled = 0
     for extraction in extractions:
@@ -54,10 +57,27 @@ def f1_at(threshold: float, extractions: Sequence[Extracted]) -> float:
     return 2 * right / (proposed + labelled)
 
 
-def best_threshold(extractions: Sequence[Extracted]) -> float:
+def meeting_f1_at(threshold: float, extractions: Sequence[Extracted]) -> float:
+    """Annotators cite utterances, which several items may share. Each counts once towards precision."""
+    right, covered = [], []
+    for extraction in extractions:
+        facts = extraction.workspace.facts.values()
+        wanted, seen = {message_id for fact in facts for message_id in fact.states}, set[int]()
+        for _, candidate in extraction.candidates:
+            if candidate.confidence >= threshold and candidate.kind not in (Kind.INSIGHT, Kind.FACT):
+                cited = {quote.message_id for quote in candidate.evidence}
+                right.append(bool(cited & wanted - seen))
+                seen |= cited
+        covered += [not seen.isdisjoint(fact.states) for fact in facts]
+    return harmonic_mean([fmean(right or [0]), fmean(covered)])
+
+
+def best_threshold(
+    f1_at: Callable[[float, Sequence[Extracted]], float], extractions: Sequence[Extracted], tolerance: float
+) -> float:
     scores = np.array([f1_at(threshold, extractions) for threshold in THRESHOLDS])
-    # The curve is flat and noisy on top, so take the middle of the top.
-    threshold = float(THRESHOLDS[scores >= scores.max() - 0.01].mean())
+    # The curve is flat on top, and teams unlike these get lower confidences, so take the low end of the top.
+    threshold = float(THRESHOLDS[scores >= scores.max() - tolerance].min())
     print(f"threshold {threshold:.2f}: F1 {f1_at(threshold, extractions):.3f}")
     return round(threshold, 3)
 
@@ -89,7 +109,7 @@ def fact_behind(candidate: Candidate, workspace: Workspace) -> tuple[Fact | None
 
 def labelled_pairs(
     reader: PairReader, extraction: Extracted, threshold: float
-) -> Iterator[tuple[np.ndarray, Bearing]]:
+) -> Iterator[tuple[Pair, np.ndarray, Bearing]]:
     workspace = extraction.workspace
     facts = {
         claim: fact_behind(candidate, workspace) for claim, candidate in claims_of(extraction, threshold)
@@ -100,13 +120,11 @@ def labelled_pairs(
     )
     for pair, features in zip(pairs, reader.features(pairs), strict=True):
         (old, _), (new, bearing) = facts[pair.related], facts[pair.candidate]
-        if old is None or new is None:
-            if new is None and old is not None:
-                yield features, Bearing.UNRELATED
-        elif old is new:
-            yield features, bearing
-        else:
-            yield features, Bearing.REPLACES if old in workspace.ancestors(new) else Bearing.UNRELATED
+        if old is None:
+            continue  # the labels do not say what bears on something that they left out
+        if old is not new:
+            bearing = Bearing.REPLACES if new and old in workspace.ancestors(new) else Bearing.UNRELATED
+        yield pair, features, bearing
 
 
 def clear_replacement(chances: np.ndarray, is_right: np.ndarray) -> float:
@@ -114,9 +132,7 @@ def clear_replacement(chances: np.ndarray, is_right: np.ndarray) -> float:
     order = np.argsort(-chances)
     precision = is_right[order].cumsum() / np.arange(1, len(order) + 1)
     last = np.flatnonzero(precision >= CLEAR_PRECISION).max(initial=0)
-    print(
-        f"clear above {chances[order[last]]:.2f}: {is_right[order[: last + 1]].sum()} of {is_right.sum()} replacements"
-    )
+    print(f"clear above {chances[order[last]]:.2f}: {last + 1} pairs, where {is_right.sum()} truly replace")
     return round(max(float(chances[order[last]]), 0.5), 3)
 
 
@@ -131,19 +147,22 @@ def calibrate(weights: Path, chats: list[Workspace], meetings: list[Workspace]) 
         clear_replacement=1,
     )
     extractions = [extracted(extractor, chat) for chat in chats]
-    threshold = best_threshold(extractions)
+    threshold = best_threshold(chat_f1_at, extractions, tolerance=0.015)
     reader = PairReader(Network(weights))
     rows = [row for extraction in extractions for row in labelled_pairs(reader, extraction, threshold)]
-    features, bearings = map(np.array, zip(*rows, strict=True))
+    pairs = [pair for pair, _, _ in rows]
+    features, bearings = np.array([row[1] for row in rows]), np.array([row[2] for row in rows])
     model = LogisticRegression(C=0.3, fit_intercept=False, max_iter=2000).fit(features, bearings)
+    chances = model.predict_proba(features)[:, Bearing.REPLACES]
+    contending = np.array(contenders(pairs, chances))
     calibration = Calibration(
         version=version,
         chat_threshold=threshold,
-        speech_threshold=best_threshold([extracted(extractor, meeting) for meeting in meetings]),
-        bearing_weights=model.coef_.round(4).tolist(),
-        clear_replacement=clear_replacement(
-            model.predict_proba(features)[:, Bearing.REPLACES], bearings == Bearing.REPLACES
+        speech_threshold=best_threshold(
+            meeting_f1_at, [extracted(extractor, meeting) for meeting in meetings], tolerance=0.05
         ),
+        bearing_weights=model.coef_.round(4).tolist(),
+        clear_replacement=clear_replacement(chances[contending], bearings[contending] == Bearing.REPLACES),
     )
     (weights / "calibration.json").write_text(calibration.model_dump_json() + "\n")
 

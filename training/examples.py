@@ -1,8 +1,8 @@
-"""One epoch's examples for each task: reading windows, comparing two claims, and finding a claim's subject."""
+"""One epoch's examples: windows to read, claims to compare, and texts that share a subject."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
@@ -42,7 +42,7 @@ class Example:
 
 def window_examples(workspace: Workspace, tokenize: Tokenize, random: Random) -> Iterator[Example]:
     for window in workspace_windows(workspace):
-        lines = window_lines(window, by_sentence={m.id for m in window.messages if random.random() < 0.04})
+        lines = window_lines(window, by_sentence={m.id for m in window.messages if random.random() < 0.12})
         tokens = [line_tokens(line, tokenize) for line in lines]
         for shown, judged in cut_passages(tokens):
             labels = label_lines(workspace, lines[shown.start : shown.stop])
@@ -50,6 +50,25 @@ def window_examples(workspace: Workspace, tokenize: Tokenize, random: Random) ->
                 if number >= judged.stop:
                     label.act = UNKNOWN
             yield Example(tokens[shown.start : shown.stop], labels)
+
+
+def lone_examples(workspace: Workspace, tokenize: Tokenize, random: Random) -> Iterator[Example]:
+    """Some messages with nothing around them, as a quiet channel delivers them."""
+    stating = {fact.states[0] for fact in workspace.facts.values() if not fact.supports}
+    entangled = {
+        i for fact in workspace.facts.values() for i in (*fact.states, *fact.supports, *fact.repeats)
+    }
+    for window in workspace_windows(workspace):
+        for message in window.messages:
+            is_plain = message.id not in entangled and workspace.messages[message.id].trap != "rejected"
+            if not message.is_context and random.random() < (
+                0.3 if message.id in stating else 0.08 * is_plain
+            ):
+                lines = window_lines(replace(window, messages=(replace(message, reply_to=None),)))
+                if lines:
+                    yield Example(
+                        [line_tokens(line, tokenize) for line in lines], label_lines(workspace, lines)
+                    )
 
 
 class Claims:

@@ -40,6 +40,11 @@ def label_lines(workspace: Workspace, lines: list[Line]) -> list[LineLabel]:
             for number in parts.get(message_id, ())
             if number == best_part(fact, message_id) or _relevance(fact, lines[number].text) > 1
         ]
+        if not stating:
+            # What settles it is out of view, so nothing can be asked of these lines.
+            for number in (n for n in evidence if labels[n].act == Act.CHATTER):
+                labels[number].act = UNKNOWN
+            evidence = []
         for number in evidence:
             _mark_evidence(labels[number], fact, lines[number], is_stating=number in stating)
         if stating:
@@ -51,12 +56,12 @@ def label_lines(workspace: Workspace, lines: list[Line]) -> list[LineLabel]:
     return labels
 
 
-def _named_terms(fact: Fact, text: str) -> set[int]:
+def named_terms(fact: Fact, text: str) -> set[int]:
     return {number for number, group in enumerate(fact.terms) if any(term in text.lower() for term in group)}
 
 
 def _relevance(fact: Fact, text: str) -> int:
-    return len(content_words(text) & content_words(fact.statement)) + 2 * len(_named_terms(fact, text))
+    return len(content_words(text) & content_words(fact.statement)) + 2 * len(named_terms(fact, text))
 
 
 def _mark_evidence(label: LineLabel, fact: Fact, line: Line, *, is_stating: bool) -> None:
@@ -79,11 +84,11 @@ def _mark_keeps(fact: Fact, evidence: list[tuple[Line, LineLabel]]) -> None:
         for number, clause in enumerate(line.clauses):
             if place == 0 and (_relevance(fact, clause) or not _relevance(fact, line.text)):
                 label.keeps[number] = 1
-                words, terms = words - content_words(clause), terms - _named_terms(fact, clause)
+                words, terms = words - content_words(clause), terms - named_terms(fact, clause)
             else:
                 label.keeps[number] = max(label.keeps[number], 0)
                 others.append((clause, label, number))
     for clause, label, number in sorted(others, key=lambda other: -_relevance(fact, other[0])):
-        if _named_terms(fact, clause) & terms or len(content_words(clause) & words) > 1:
+        if named_terms(fact, clause) & terms or len(content_words(clause) & words) > 1:
             label.keeps[number] = 1
-            words, terms = words - content_words(clause), terms - _named_terms(fact, clause)
+            words, terms = words - content_words(clause), terms - named_terms(fact, clause)

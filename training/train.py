@@ -12,12 +12,13 @@ from random import Random
 
 import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
 from memory.consolidation.local.passages import Tokenize
 from training.augment import spoken, varied
 from training.corpus import Workspace, read_corpus
-from training.examples import Claims, Example, window_examples
+from training.examples import Claims, Example, lone_examples, window_examples
 from training.export import export
 from training.losses import batch_loss, padded_size, run, subject_loss
 from training.meetings import read_meetings
@@ -31,7 +32,7 @@ WORKERS = 2
 BATCH_TOKENS = 900
 BATCHES_PER_STEP = 3
 ENCODER_RATE, HEAD_RATE, BIAS_RATE, WORD_RATE = 1.5e-4, 1e-3, 1e-2, 1e-3
-QUIET_SPEECH_SHARE = 0.18  # of the meeting passages that settle nothing, in each epoch
+SPEECH_SHARES = {True: 0.7, False: 0.18}  # of meeting passages in each epoch, by whether they settle anything
 SPOKEN_CHAT_SHARE = 0.1
 REFRESHED_VECTORS_SHARE = 0.25
 
@@ -91,35 +92,36 @@ class Trainer:
             optimiser.zero_grad()
 
     def _epoch(self, chats: list[Workspace], meetings: list[Workspace]) -> list[Loss]:
-        random, losses = self.random, list[Loss]()
-        read = partial(window_examples, tokenize=self.tokenize, random=random)
-        talk = read_corpus(TALK_FOLDER)
-        small_talk = [
-            m.text for w in talk if not w.is_meeting for m in w.messages if not _is_evidence(w, m.id)
-        ]
-        windows = [example for chat in chats + talk for example in read(varied(chat, small_talk, random))]
-        windows += [
-            e for chat in chats for e in read(spoken(chat, random)) if random.random() < SPOKEN_CHAT_SHARE
-        ]
-        speech = [
-            e
-            for m in meetings
-            for e in read(m)
-            if random.random() < (0.7 if e.states_something else QUIET_SPEECH_SHARE)
-        ]
-        pairs: list[Example] = []
-        for claims in (Claims(chat, self.tokenize, random) for chat in chats if len(chat.facts) > 5):
+        losses, pairs = list[Loss](), list[Example]()
+        for claims in (Claims(chat, self.tokenize, self.random) for chat in chats):
             name = claims.workspace.name
-            if name not in self.vectors or random.random() < REFRESHED_VECTORS_SHARE:
+            if name not in self.vectors or self.random.random() < REFRESHED_VECTORS_SHARE:
                 self.vectors[name] = self._vectors(claims)
             pairs += claims.pair_examples(self.vectors[name])
             subjects = claims.subject_pairs()
-            if subjects := random.sample(subjects, len(subjects) // 4 * 4):
+            if subjects := self.random.sample(subjects, len(subjects) // 4 * 4):
                 losses.append(partial(subject_loss, self.network, subjects))
-        for examples in (windows, speech, pairs):
+        for examples in (self._written(chats), self._speech(meetings), pairs):
             losses += [partial(batch_loss, self.network, batch) for batch in self._batches(examples)]
-        random.shuffle(losses)
+        self.random.shuffle(losses)
         return losses
+
+    def _written(self, chats: list[Workspace]) -> list[Example]:
+        random, examples, talk = self.random, list[Example](), read_corpus(TALK_FOLDER)
+        small_talk = [
+            m.text for w in talk if not w.is_meeting for m in w.messages if not _is_evidence(w, m.id)
+        ]
+        for workspace in chats + talk:
+            variant = varied(workspace, small_talk, random)
+            examples += window_examples(variant, self.tokenize, random)
+            examples += lone_examples(variant, self.tokenize, random)
+            if random.random() < SPOKEN_CHAT_SHARE:
+                examples += window_examples(spoken(workspace, random), self.tokenize, random)
+        return examples
+
+    def _speech(self, meetings: list[Workspace]) -> list[Example]:
+        examples = (e for meeting in meetings for e in window_examples(meeting, self.tokenize, self.random))
+        return [e for e in examples if self.random.random() < SPEECH_SHARES[e.states_something]]
 
     @torch.no_grad()
     def _vectors(self, claims: Claims) -> dict[str, np.ndarray]:
@@ -164,14 +166,20 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--meetings", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=50)
+    parser.add_argument("--start-from", type=Path, nargs="+", help="checkpoints, whose weights are averaged")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
     tokenizer, word_vectors, first_new_word = bilingual_vocabulary(BASE_MODEL)
     network = Network(AutoModel.from_pretrained(BASE_MODEL), word_vectors)
+    if arguments.start_from:
+        states = [load_file(path) for path in arguments.start_from]
+        network.load_state_dict({name: torch.stack([s[name] for s in states]).mean(0) for name in states[0]})
     tokenize = cache(lambda text: tokenizer.encode(text).ids)
-    train(network, tokenize, first_new_word, arguments.meetings, arguments.minutes)
+    if arguments.minutes:
+        train(network, tokenize, first_new_word, arguments.meetings, arguments.minutes)
     arguments.out.mkdir(parents=True, exist_ok=True)
+    save_file(network.state_dict(), arguments.out / "checkpoint.safetensors")
     tokenizer.save(str(arguments.out / "tokenizer.json"), pretty=False)
     export(network, arguments.out / "network.onnx.gz")
 

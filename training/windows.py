@@ -17,7 +17,7 @@ def workspace_windows(workspace: Workspace) -> list[Window]:
     names = workspace.people | {bot: bot for bot in workspace.bots}
     team = {handle: Teammate(number, handle, name) for number, (handle, name) in enumerate(names.items(), 1)}
     channels: dict[str, list[WindowMessage]] = defaultdict(list)
-    for m in sorted(workspace.messages, key=lambda m: m.said_at):
+    for m in sorted((m for m in workspace.messages if m.text), key=lambda m: m.said_at):
         channels[m.channel].append(
             WindowMessage(
                 m.id,

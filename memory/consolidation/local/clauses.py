@@ -9,10 +9,8 @@ _ABBREVIATIONS = r"(?<!\b[a-z]\.[a-z]\.)(?<!\b(?:vs|mr|ms|dr|st)\.)(?<!\bmrs\.)(
 _SENTENCE_END = re.compile(
     rf"(?<=[.!?;…]){_ABBREVIATIONS}\s+|(?<=[。！？；])(?![。！？”」）])\s*|\n\s*", re.I
 )
-_CLAUSE_END = re.compile(
-    rf"{_SENTENCE_END.pattern}|(?<=[,:])\s+(?!\d{{4}}\b)|(?<=[，：])\s*|(?<=[{HAN}]) +(?=[{HAN}])|(?<= [-–—]) ",
-    re.I,
-)
+_PAUSE = rf"(?<=[,:])\s+(?!\d{{4}}\b)|(?<=[，：])\s*|(?<=[{HAN}])(?<!\d[{HAN}]) +(?=[{HAN}])|(?<= [-–—]) "
+_CLAUSE_END = re.compile(f"{_SENTENCE_END.pattern}|{_PAUSE}", re.I)
 _COMMON = frozenset(
     "the and for that this with from are was has have will its not but you our they them then than".split()  # noqa: SIM905
 )

@@ -1,7 +1,9 @@
 """The default extractor: no key, and no text leaves the machine."""
 
 import threading
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from memory.consolidation.interface import Candidate, Comparison, Judgement, Win
 from memory.consolidation.local.calibration import Calibration
 from memory.consolidation.local.commitments import due_date, owner_of
 from memory.consolidation.local.findings import Finding, find
-from memory.consolidation.local.lines import window_lines
+from memory.consolidation.local.lines import as_separate_messages, window_lines
 from memory.consolidation.local.network import Network
 from memory.consolidation.local.pairs import PairReader
 from memory.consolidation.local.reading import read
@@ -35,7 +37,8 @@ class LocalExtractor:
 
     @cached_property
     def calibration(self) -> Calibration:
-        return Calibration.model_validate_json((self._weights / "calibration.json").read_bytes())
+        with _reading_weights():
+            return Calibration.model_validate_json((self._weights / "calibration.json").read_bytes())
 
     def extract(self, windows: Sequence[Window]) -> list[list[Candidate] | ModelError]:
         return [
@@ -64,21 +67,33 @@ class LocalExtractor:
         readings = read(network, [window_lines(window) for window in windows])
         findings = [find(each, is_meeting=w.is_meeting) for w, each in zip(windows, readings, strict=True)]
         again = {
-            place: window_lines(windows[place], by_sentence=crowded)
+            place: as_separate_messages(window_lines(windows[place], by_sentence=crowded))
             for place, found in enumerate(findings)
             if not windows[place].is_meeting
             and (crowded := {f.stating.line.message.id for f in found if f.holds_several_facts})
         }
         for place, each in zip(again, read(network, list(again.values())), strict=True):
-            findings[place] = find(each, is_meeting=windows[place].is_meeting)
+            both = (findings[place], find(each, is_meeting=False))
+            findings[place] = max(
+                both, key=lambda found: sum(self._is_fact(f, windows[place]) for f in found)
+            )
         return findings
 
     def _load(self) -> tuple[Network, PairReader]:
         with self._lock:
             if self._loaded is None:
-                network = Network(self._weights)
+                with _reading_weights():
+                    network = Network(self._weights)
                 self._loaded = network, PairReader(network)
             return self._loaded
+
+
+@contextmanager
+def _reading_weights() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        raise ModelError(f"The local model could not be read ({error}). Reinstall teamlore.") from error
 
 
 def _candidate(finding: Finding, window: Window, *, is_tentative: bool) -> Candidate:

@@ -4,15 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from memory.consolidation.local.clauses import width
 from memory.consolidation.local.passages import KINDS, Act, Flag
 from memory.consolidation.local.reading import Reading
 from memory.facts.vocabulary import Kind
 
-LINKED = 0.5
+LINKED = 0.35
+DISTINCT, INSEPARABLE = 0.6, 0.9  # a line likely to state a fact itself needs a surer link
+SUPPORT_SHARE = 0.15  # in choosing the line that leads
+UNCLAIMED_SUPPORT = 0.6  # a proposal that no other finding claims may be the fact itself
+MIN_LONE_WIDTH = 45
 MAX_SUPPORTS = 3
 FAINT = 0.06
 TENTATIVE = 0.3
-SPEECH_REACH = 4  # lines
+CROWDED = 0.15  # low, since a second reading can still find that it is one fact
+SPEECH_REACH = 12  # lines
+SPEECH_JOINS = (0.025, 0.5)  # a turn less likely than this is chatter, and one likelier is its own point
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,51 +44,46 @@ class Finding:
 
     @property
     def holds_several_facts(self) -> bool:
-        return bool(self.stating.flags[Flag.HOLDS_SEVERAL_FACTS] > 0.3)
+        return bool(self.stating.flags[Flag.HOLDS_SEVERAL_FACTS] > CROWDED)
 
 
 def find(readings: list[Reading], *, is_meeting: bool) -> list[Finding]:
     """Likeliest first, each line claiming those linked to it, so that one exchange gives one finding."""
     free = [reading for reading in readings if not reading.line.message.is_automatic]
-    findings = []
-    for stating in sorted(free, key=lambda reading: -reading.acts[Act.STATES]):
-        if stating not in free or _settles(stating) < FAINT:
+    findings: list[Finding] = []
+    for stating in sorted(free, key=lambda r: -r.acts[Act.STATES] - SUPPORT_SHARE * r.acts[Act.SUPPORTS]):
+        if stating not in free or stating.acts[[Act.CHATTER, Act.MISLEADS]].sum() > 1 - FAINT:
             continue
         free.remove(stating)
-        finding = _spoken(stating, free) if is_meeting else _written(stating, free)
+        finding = _spoken(stating, free) if is_meeting else _written(stating, free, findings)
         free = [reading for reading in free if reading not in finding.supports]
-        if own := _led_by_own_message(finding):
-            findings.append(own)
-    return sorted(findings, key=lambda finding: finding.stating.number)
+        findings.append(finding)
+    # What an earlier window stated is that window's to report.
+    own = [finding for finding in findings if not finding.stating.line.message.is_context]
+    return sorted(own, key=lambda finding: finding.stating.number)
 
 
-def _settles(reading: Reading) -> float:
-    return float(reading.acts[[Act.STATES, Act.REPEATS, Act.REPORTS_DONE]].sum())
-
-
-def _written(stating: Reading, free: list[Reading]) -> Finding:
-    linked = [reading for reading in free if stating.link(reading) >= LINKED]
+def _written(stating: Reading, free: list[Reading], earlier: list[Finding]) -> Finding:
+    linked = [
+        r for r in free if stating.link(r) >= (LINKED if r.acts[Act.STATES] < DISTINCT else INSEPARABLE)
+    ]
     linked.sort(key=lambda reading: -stating.link(reading) - max(reading.keeps))
     # The network may be sure that an exchange settles something, and unsure which line does it.
-    shared = sum(reading.acts[Act.STATES] * stating.link(reading) for reading in linked)
-    return Finding(stating, tuple(linked), min(float(stating.acts[Act.STATES] + 0.5 * shared), 1.0))
+    states = stating.acts[Act.STATES] + 0.5 * sum(r.acts[Act.STATES] * stating.link(r) for r in linked)
+    taken = max((stating.link(r) for finding in earlier for r in finding.readings), default=0.0)
+    text = stating.line.text
+    is_idle = not linked and (text.endswith(("?", "？")) or width(text) < MIN_LONE_WIDTH)
+    supports = 0.0 if is_idle else UNCLAIMED_SUPPORT * stating.acts[Act.SUPPORTS] * (1 - taken) ** 2
+    return Finding(stating, tuple(linked[:MAX_SUPPORTS]), min(float(states + supports), 1.0))
 
 
 def _spoken(stating: Reading, free: list[Reading]) -> Finding:
     """One point runs over several turns, so likely neighbours join it even without a clear link."""
-    states = float(stating.acts[Act.STATES])
     linked = [
         reading
         for reading in free
         if abs(reading.number - stating.number) <= SPEECH_REACH
-        and (stating.link(reading) >= LINKED or states / 3 < reading.acts[Act.STATES] < 0.5)
+        and (stating.link(reading) >= LINKED or SPEECH_JOINS[0] < reading.acts[Act.STATES] < SPEECH_JOINS[1])
     ]
     linked.sort(key=lambda reading: -reading.acts[Act.STATES])
-    return Finding(stating, tuple(linked), states)
-
-
-def _led_by_own_message(finding: Finding) -> Finding | None:
-    """What an earlier window stated is that window's to report."""
-    if finding.stating.line.message.is_context:
-        return None
-    return Finding(finding.stating, finding.supports[:MAX_SUPPORTS], finding.confidence)
+    return Finding(stating, tuple(linked[:MAX_SUPPORTS]), float(stating.acts[Act.STATES]))

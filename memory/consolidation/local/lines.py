@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import IntEnum, auto
 
@@ -17,7 +17,8 @@ CONTEXT_REACH = timedelta(hours=6)
 _GAP_MINUTES = (5, 20, 120)
 _ASSENT = re.compile(r"\+1|thumbs_?up|check|^ok|100|raised_hands|👍|✅|✔|☑|👌|💯|🙌")
 _LAUGHTER = re.compile("joy|laugh|rofl|rolling|skull|smil|grin|clown|😂|🤣|😆|💀|😄|😅|🤡")
-_NEVER_READ = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>.*?$", re.S | re.M)  # pasted code and quotations
+# Pasted code and quotations. "> 5 days" is a comparison.
+_NEVER_READ = re.compile(r"```.*?(?:```|\Z)|(?:^|(?<=: ))>(?! ?\d).*?$", re.S | re.M)
 
 
 class Tag(IntEnum):
@@ -60,8 +61,17 @@ def window_lines(window: Window, by_sentence: Collection[int] = ()) -> list[Line
     lines: list[Line] = []
     for message in _worth_reading(window):
         for span in _parts(message.text, 0 if message.id in by_sentence else MAX_LINE_WIDTH):
-            lines.append(Line(message, span, _tags(window, message, lines[-1].message if lines else None)))
+            tags = _tags(window, message, lines[-1].message if lines else None)
+            lines.append(Line(message, span, tags))
     return lines
+
+
+def as_separate_messages(lines: list[Line]) -> list[Line]:
+    """The network expects the rest of a message to elaborate on its start, and not to settle more."""
+    return [
+        replace(line, tags=tuple(Tag.AT_ONCE if tag is Tag.SAME_MESSAGE else tag for tag in line.tags))
+        for line in lines
+    ]
 
 
 def _worth_reading(window: Window) -> list[WindowMessage]:

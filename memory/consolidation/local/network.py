@@ -47,7 +47,8 @@ class Network:
 
 def softmax(logits: Floats) -> Floats:
     powers: Floats = np.exp(logits - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)
+    powers /= powers.sum(-1, keepdims=True)
+    return powers
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 
 _MARKER = re.compile(
-    r"(?:(?<![A-Za-z0-9])(?:option |方案)?\(?([a-dA-D1-4])(?:[):：）、]|\.(?!\d))(?!\d\d)|方案([一二三四A-D])|(?<![A-Za-z0-9] )(?<![A-Za-z0-9])([A-D])(?= ?[\u4e00-\u9fff]))\s*是?"
+    r"(?:(?<![A-Za-z0-9])(?:option |方案 ?)?\(?([a-dA-D1-4])(?:[):：）、]|\.(?!\d))(?!\d\d)"
+    r"|方案 ?([一二三四A-D])"
+    r"|(?<![A-Za-z0-9] )(?<![A-Za-z0-9])([A-D])(?= ?[\u4e00-\u9fff]))\s*是?"
 )
 _ALTERNATIVE = re.compile(r",? or |，?还是|，?或者")
 _LEAD_IN = re.compile(r"^(.*[:：.?？。])\s*(?=.)")
@@ -17,7 +19,8 @@ _PLACES = (
 _PLACE_OF = {word: place for place, words in enumerate(_PLACES) for word in words}
 _PICK = re.compile(
     r"(?:the )?\b(first|second|third|fourth)(?: one| option|(?=[,.]|$| then))|the (former|latter)"
-    r"|第([一二三四1-4])[个种家条版套款]|([前后])(?:者|一个|面那个)|(?:option |方案 ?)([a-d1-4一二三四])(?![a-z0-9])"
+    r"|第([一二三四1-4])[个种家条版套款]|([前后])(?:者|一个|面那个)"
+    r"|(?:option |方案 ?)([a-d1-4一二三四])(?![a-z0-9])"
     r"|(?<![a-z0-9'’.:/-])([b-d]|[a1-4](?=[,.，。吧](?!\d)|$| then| it is))(?![a-z0-9'’:/-])",
     re.I,
 )

@@ -13,8 +13,8 @@ from memory.consolidation.local.network import Network, softmax
 from memory.consolidation.local.passages import Flag, Floats, Tokens, claim_tokens
 from memory.facts.vocabulary import Kind
 
-MIN_NEARNESS = 0.3
-NEAR_BEST = 0.15
+MIN_NEARNESS = 0.35
+NEAR_BEST = 0.1
 MAX_PAIRS = 3
 SHARED_WORDS_WEIGHT = 0.5
 REMEMBERED_CLAIMS = 20_000

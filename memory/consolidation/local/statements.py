@@ -10,8 +10,9 @@ from memory.consolidation.local.reading import Reading
 from memory.consolidation.local.wording import as_sentence, in_third_person, is_question, tidied
 
 MAX_CHARS = 300
-KEEP_STATING, KEEP_SUPPORTING, KEEP_IF_BARE = 0.2, 0.3, 0.05
-BARE_WIDTH = 45  # a statement shorter than this seldom names its subject
+KEEP_STATING, KEEP_SUPPORTING, KEEP_IF_BARE = 0.2, 0.2, 0.03
+WHOLE_WIDTH = 160
+BARE_WIDTH = 60  # a statement shorter than this seldom names its subject
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +48,14 @@ def _asks(reading: Reading, finding: Finding, text: str) -> bool:
 
 def _wanted(finding: Finding, *, is_meeting: bool) -> list[_Clause]:
     stating = _clauses(finding.stating)
-    floor = 0 if is_meeting else min(KEEP_STATING, max(finding.stating.keeps))
+    is_kept_whole = is_meeting or width(finding.stating.line.text) <= WHOLE_WIDTH
+    floor = 0 if is_kept_whole else min(KEEP_STATING, max(finding.stating.keeps))
     places = [clause.place for clause in stating if clause.need >= floor]
     # Nothing is cut from the middle, where it might be a "not" or a condition.
     wanted = [replace(clause, need=clause.need + 1) for clause in stating[places[0] : places[-1] + 1]]
-    others = [clause for reading in finding.supports for clause in _clauses(reading)]
+    # Turns further off are evidence, but spliced into one sentence they make nonsense.
+    sources = [r for r in finding.supports if not is_meeting or abs(r.number - finding.stating.number) == 1]
+    others = [clause for reading in sources for clause in _clauses(reading)]
     others += stating[: places[0]] + stating[places[-1] + 1 :]
     for clause in sorted(others, key=lambda clause: -clause.need):
         said = content_words(" ".join(each.text for each in wanted))

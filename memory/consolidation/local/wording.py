@@ -6,29 +6,32 @@ from itertools import chain, repeat
 from memory.consolidation.local.clauses import HAN, is_chinese
 
 _OPENERS = re.compile(
-    r"^(?:(?:ok(?:ay)?|so|and|also|but|btw|fyi|oh|ah|hm+|yeah|yep|yup|anyway|alright|hey|ugh|psa|separately|actually"
-    r"|heads up|for the record|just so you know|while (?:i|we|you)\W?(?:m|re) (?:here|at it)|quick (?:q|question|one))\b(?![-'’])"
-    r"(?! (?:far|long|many|much|that)\b)[\s,.:!—-]*"
-    r"|(?:right|well|fine|fair|sure|cool|great|good|look|then|agreed|reminder|update|note|q|question)[,.:!]\s+"
-    r"|(?:好的?|行吧?|嗯+|哦|对了?|那个|可以|问下|问一下|提醒一下|说一下|同步一下|顺便说一下|还有)[，。：！,\s]+|另外[，\s]*|那就|那(?=[，我你]))+",
+    r"^(?:(?:ok(?:ay)?|so|and|also|but|btw|fyi|oh|ah|hm+|yeah|yep|yup|anyway|alright|hey|ugh|psa|ps"
+    r"|separately|actually|heads up|for the record|just so you know|quick (?:q|question|one)"
+    r"|while (?:i|we|you)\W?(?:m|re) (?:here|at it))\b(?![-'’])(?! (?:far|long|many|much|that)\b)[\s,.:!—-]*"
+    r"|(?:right|well|fine|fair|sure|cool|great|good|look|then|agreed|reminder|update|note|question)[,.:!]\s+"
+    r"|(?:好的?|行吧?|嗯+|哦|对了?|那个|可以|问一?下|(?:提醒|同步|顺便说|说)一下|还有)[，。：！,\s]+"
+    r"|另外[，\s]*|那就|那(?=[，我你]))+",
     re.I,
 )
 _CLOSERS = re.compile(
     r"(?:[\s,]+(?:btw|fyi|lol|tbh|haha+|pls|thanks|thx|:[a-z_+][\w+-]*:))+[.!]*$|(?:哈+|啦)[。！]?$", re.I
 )
 _HESITATIONS = re.compile(
-    r",? ?\b(?:u+[mh]+|e+rm?|mm+(?:-hmm)?|hmm+|you know(?=,)|i mean|(?<=, )like(?=,))\b,?", re.I
+    r",? ?\b(?:u+[mh]+|erm?|mm-hmm|hmm+|you know(?=,)|i mean|(?<=, )like(?=,))\b,?|…(?= )", re.I
 )
 _FALSE_STARTS = re.compile(
-    r"\b((?:[A-Za-z']+ ){0,2}[A-Za-z']+)(?:[,…]? \1\b(?!'))+|\b([b-hj-z]|[a-z]{2}(?<!to|in|on|at|be|we|it|is|as|an|of|or|so|do|no|he|me|my|up|us|go|if|by)) (?=\2)",
+    r"(?<![\w'’])((?:[A-Za-z']+ ){0,2}[A-Za-z']+)(?:,? \1\b(?!'))+"  # "we need we need"
+    r"|(?<![\w'’])([b-hj-z]|th|wh|sh) (?=\2)",  # "b battery"
+    re.I,
+)
+_QUESTION = re.compile(
+    r"^(?:who|what|when|where|which|why|how)\b"
+    r"|^(?:do|does|did|are|is|can|could|should|shall|will) (?:we|i|you|it|the|they|there|anyone)\b"
+    r"|[吗呢不]$|多少|多久|几[个点天号]|哪[个里天家]|怎么[办弄算]|^谁|啥|能不能|要不要",
     re.I,
 )
 _CHINESE_PAUSE = re.compile(rf"(?<=[{HAN}])(?<!\d[{HAN}]) (?=[{HAN}])")
-_QUESTION = re.compile(
-    r"^(?:(?:who|what|when|where|which|why|how)\b|(?:do|does|did|are|is|can|could|should|shall|will) (?:we|i|you|it|the|they|there|anyone)\b)"
-    r"|吗$|呢$|多少|多久|几[个点天号]|哪[个里天家]|怎么[办弄算]|^谁",
-    re.I,
-)
 _FIRST_PERSON = (
     (r"i(?:['’]ll| will| shall)|^ill|i['’]?m (?:gonna|going to)|i am going to", "{} will"),
     (r"i['’]?m|i am", "{} is"),
