@@ -17,6 +17,8 @@ MAX_LINE_TOKENS = 80
 MAX_CLAIM_TOKENS = 56
 PASSAGE_TOKENS = 200
 LINES_BEFORE, LINES_AFTER = 2, 1
+# Neighbouring passages overlap, so where lines are long, more are judged at once and fewer are read twice.
+PASSAGE_LINES, MAX_PASSAGE_TOKENS, LONG_LINE_TOKENS = 10, 360, 30
 KINDS = tuple(Kind)
 
 Tokenize = Callable[[str], Sequence[int]]
@@ -82,8 +84,10 @@ def cut_passages(lines: Sequence[Tokens]) -> list[tuple[range, range]]:
     parts, start, used = [], 0, 0
     for end, size in enumerate(sizes, 1):
         used += size
-        if end == len(lines) or (used >= PASSAGE_TOKENS and sum(sizes[end : end + 8]) > PASSAGE_TOKENS // 4):
-            shown = range(max(start - LINES_BEFORE, 0), min(end + LINES_AFTER, len(lines)))
+        is_full = used >= (PASSAGE_TOKENS if end - start >= PASSAGE_LINES else MAX_PASSAGE_TOKENS)
+        if end == len(lines) or (is_full and sum(sizes[end : end + 8]) > PASSAGE_TOKENS // 4):
+            before = 1 if sizes[start - 1] >= LONG_LINE_TOKENS else LINES_BEFORE
+            shown = range(max(start - before, 0), min(end + LINES_AFTER, len(lines)))
             parts.append((shown, range(start, end)))
             start, used = end, 0
     return parts
