@@ -29,8 +29,8 @@ CONVERSATIONS: list[tuple[int, str, list[tuple[str, str]]]] = [
         [
             ("tove", "build is red again, my fault"),
             ("wen", JOKE),
-            ("tove", "in falsetto or it doesn't count"),
             ("maya", "lol"),
+            ("tove", "in falsetto or it doesn't count"),
         ],
     ),
     (

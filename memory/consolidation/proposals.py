@@ -51,6 +51,7 @@ def propose(extracted: Sequence[tuple[Window, Sequence[Candidate]]]) -> list[Pro
                     quotes=tuple(quote.text for quote in evidence),
                     owner_id=candidate.owner_id,
                     is_tentative=candidate.is_tentative,
+                    is_spoken=window.is_meeting,
                 )
                 proposals.append(Proposal(window.id, _with_mentions(candidate, window), claim))
     return sorted(proposals, key=lambda p: (p.claim.said_at, p.candidate.evidence[0].message_id))

@@ -134,3 +134,21 @@ def test_chinese_with_english_terms_keeps_its_words(team):
 )
 def test_what_only_looks_settled_gives_no_fact(team, lines):
     assert [fact.statement for fact in facts_of(team, *lines)] == []
+
+
+def test_an_option_picked_by_letter_is_named_without_the_rest(team):
+    (fact,) = facts_of(
+        team,
+        ("cy", "for receipts: a) keep our own mail server b) move to Postwing"),
+        ("ana", "b. ours keeps landing in spam"),
+        ("bo", "agreed"),
+    )
+    assert "Postwing" in fact.statement
+    assert "mail server" not in fact.statement
+
+
+@pytest.mark.parametrize(("reply", "count"), [("hahaha", 0), (":joy:", 0), ("noted", 1), ("lol, but ok", 1)])
+def test_a_rule_met_with_nothing_but_laughter_is_a_joke(team, reply, count):
+    assert (
+        len(facts_of(team, ("bo", "from now on every release needs two approvals"), ("cy", reply))) == count
+    )

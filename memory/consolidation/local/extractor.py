@@ -11,6 +11,7 @@ from memory.consolidation.interface import Candidate, Comparison, Judgement, Win
 from memory.consolidation.local.calibration import Calibration
 from memory.consolidation.local.commitments import due_date, owner_of
 from memory.consolidation.local.findings import Finding, find
+from memory.consolidation.local.laughter import is_laughed_at
 from memory.consolidation.local.lines import as_separate_messages, window_lines
 from memory.consolidation.local.network import Network
 from memory.consolidation.local.pairs import PairReader
@@ -57,9 +58,8 @@ class LocalExtractor:
 
     def _is_fact(self, finding: Finding, window: Window) -> bool:
         calibration = self.calibration
-        return finding.confidence >= (
-            calibration.speech_threshold if window.is_meeting else calibration.chat_threshold
-        )
+        threshold = calibration.speech_threshold if window.is_meeting else calibration.chat_threshold
+        return finding.confidence >= threshold and not is_laughed_at(finding.stating.line.message, window)
 
     def _findings(self, windows: Sequence[Window]) -> list[list[Finding]]:
         """A message that seems to settle several things is read again, a sentence at a time."""

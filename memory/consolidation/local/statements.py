@@ -8,6 +8,7 @@ from memory.consolidation.local.findings import Finding
 from memory.consolidation.local.options import chosen_option
 from memory.consolidation.local.reading import Reading
 from memory.consolidation.local.wording import as_sentence, in_third_person, is_question, tidied
+from memory.diary.noise import is_chatter
 
 MAX_CHARS = 300
 KEEP_STATING, KEEP_SUPPORTING, KEEP_IF_BARE = 0.2, 0.2, 0.03
@@ -55,7 +56,7 @@ def _wanted(finding: Finding, *, is_meeting: bool) -> list[_Clause]:
     wanted = [replace(clause, need=clause.need + 1) for clause in stating[places[0] : places[-1] + 1]]
     # Turns further off are evidence, but spliced into one sentence they make nonsense.
     sources = [r for r in finding.supports if not is_meeting or abs(r.number - finding.stating.number) == 1]
-    others = [clause for reading in sources for clause in _clauses(reading)]
+    others = [clause for reading in sources for clause in _clauses(reading) if not is_chatter(clause.text)]
     others += stating[: places[0]] + stating[places[-1] + 1 :]
     for clause in sorted(others, key=lambda clause: -clause.need):
         said = content_words(" ".join(each.text for each in wanted))
@@ -106,7 +107,9 @@ def _joined(clauses: list[_Clause]) -> str:
 
 def _resolve_choice(stating: Reading, passages: dict[Reading, str]) -> None:
     """Put the option in place of "the second one", and keep of the list only what it was about."""
-    for listing in reversed([reading for reading in passages if reading.number < stating.number]):
-        if choice := chosen_option(listing.line.text, stating.line.text):
-            passages[listing], passages[stating] = choice.topic, choice.answer
+    exchanges = [(listing, stating) for listing in reversed(passages) if listing.number < stating.number]
+    exchanges += [(stating, reply) for reply in passages if reply.number > stating.number]
+    for listing, reply in exchanges:
+        if choice := chosen_option(listing.line.text, reply.line.text):
+            passages[listing], passages[reply] = choice.topic, choice.answer
             return

@@ -47,6 +47,12 @@ def _relation(pair: Pair, bearing: Bearing, confidence: float, calibration: Cali
         return None
     is_soon = newer.said_at - older.said_at < SOON and not newer.is_tentative
     match bearing:
+        # One recording's turns all sound alike to the network, and it cannot tell which overturns which.
+        case Bearing.REPLACES if pair.candidate.is_spoken and is_soon:
+            return None
+        # Each meeting keeps its own decisions, which its recap lists.
+        case Bearing.REPEATS if pair.candidate.is_spoken and older.channel_id != newer.channel_id:
+            return None
         case Bearing.REPLACES:
             return (
                 Relation.REPLACES if confidence >= calibration.clear_replacement else Relation.CONFLICTS_WITH
