@@ -8,6 +8,7 @@ from bot.commands import verdicts
 from memory.diary.events import Deleted, PersonInfo
 from memory.facts.requests import LinkFacts
 from memory.facts.vocabulary import Mention, Relation, Status
+from memory.index.embedding import embed_pending
 from tests.support.team import CHANNELS
 
 MARKUP = '<img src=x onerror="window.ran=1"></textarea></title><script>window.ran=1</script> **bold** {{7*7}}'
@@ -157,6 +158,7 @@ def test_two_tabs_never_overwrite_each_other_unasked(visit):
 
 def test_a_models_text_streams_in_as_text_with_the_memory_that_it_was_given(model, team, visit):
     team.state("Billing keeps invoices for 90 days.")
+    embed_pending(team.memory)
     model.will(MARKUP, "It keeps them <b>90</b> days [F1].")
     page = visit("cy", "/drafts")
     text = start_draft(page)
