@@ -33,8 +33,11 @@ def find_mentions(statement: str, people: Iterable[tuple[str, str]] = ()) -> tup
     found: list[Mention] = []
     for handle, name in people:
         spellings = sorted({name, handle, *name.split()[:1]} - {""}, key=len, reverse=True)
-        named = rf"(?<!{_LATIN})(?:{'|'.join(map(re.escape, spellings))})(?!{_LATIN})"
-        text, count = re.subn(named, "·", text, flags=re.IGNORECASE)
+        # A short class, since this is compiled for each person. Chinese names have no word boundaries.
+        named = "|".join(map(re.escape, spellings))
+        text, count = re.subn(
+            rf"(?<![a-zà-žα-ωа-я])(?:{named})(?![a-zà-žα-ωа-я])", "·", text, flags=re.IGNORECASE
+        )
         if count:
             found.append(Mention(name, is_person=True))
     found += [Mention(code or title) for code, title in _MARKED.findall(text)]
