@@ -27,7 +27,9 @@ SENTENCES = [
 SECRET = "zorblatt"
 HIDDEN = "vault"
 # When a recap was taken, and how long work has waited.
-CLOCK = re.compile(r"\d{16}|'(since|until)': '.*?'|Under a minute|\d+ minutes?")
+CLOCK = re.compile(
+    r"\d{16}|'(since|until)': '.*?'|since \d+ \w+ \d{4}, \d\d:\d\d|Under a minute|\d+ minutes?"
+)
 # Each of the others changes something, and so is compared only when it is aimed at what is hidden.
 READING = {"recall", "recap", "why", "about", "check", "rehearse", "who", "todo", "status", "review", "help"}
 
