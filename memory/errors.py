@@ -9,6 +9,11 @@ class NotFoundError(TeamloreError):
     """Missing, or hidden from the viewer: the two must look the same."""
 
 
+class NotRecordedError(NotFoundError):
+    def __init__(self) -> None:
+        super().__init__("teamlore is not recording this channel.")
+
+
 class NotAllowedError(TeamloreError):
     pass
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memory.access.viewer import Viewer
 from memory.bootstrap import Memory
-from memory.errors import NotFoundError
+from memory.errors import NotRecordedError
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,5 +19,5 @@ class Caller:
     def here(self) -> int:
         """The channel, for a command that needs one."""
         if self.channel_id is None:
-            raise NotFoundError("teamlore is not recording this channel.")
+            raise NotRecordedError
         return self.channel_id

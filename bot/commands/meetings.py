@@ -6,7 +6,7 @@ from bot.commands.wording import counted, day
 from memory.briefs.meetings import Meeting, audience_of, list_meetings, speakers_of
 from memory.briefs.scope import Scope
 from memory.briefs.sittings import LONGEST_SITTING, end_meeting, start_meeting
-from memory.errors import BadInputError, NotFoundError
+from memory.errors import BadInputError, NotRecordedError
 
 SHOWN_SPEAKERS = 30
 
@@ -14,7 +14,7 @@ SHOWN_SPEAKERS = 30
 def meeting(caller: Caller, action: str, title: str = "") -> Reply:
     channel_id = caller.here
     if channel_id not in caller.viewer.channel_ids:
-        raise NotFoundError("teamlore is not recording this channel.")
+        raise NotRecordedError
     if action.lower() not in ("start", "end"):
         raise BadInputError("Say start or end.")
     with caller.memory.store.write() as connection:

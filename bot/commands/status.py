@@ -1,14 +1,11 @@
 """Says what became of the messages."""
 
-from sqlalchemy import func, select
-
 from bot.commands.caller import Caller
 from bot.commands.reply import Reply, Shape, block, strong, warning
 from bot.commands.spending import spending
 from bot.commands.wording import counted
 from memory.capture.scans import gaps
-from memory.diary.reads import Outcome, count_outcomes
-from memory.diary.tables import WindowState, windows
+from memory.diary.reads import Outcome, count_failures, count_outcomes
 from memory.facts.reads import count_facts
 from memory.facts.vocabulary import Status
 
@@ -22,12 +19,7 @@ def status(caller: Caller) -> Reply:
         outcomes = count_outcomes(connection, viewer)
         facts = count_facts(connection, viewer)
         incomplete = gaps(connection, viewer)
-        failed = select(windows.c.error).where(
-            windows.c.state == WindowState.FAILED, viewer.reads(windows.c.channel_id)
-        )
-        errors = connection.scalars(
-            failed.group_by(windows.c.error).order_by(func.count().desc()).limit(SHOWN_ERRORS)
-        ).all()
+        errors = [error for error, _ in count_failures(connection, viewer, SHOWN_ERRORS)]
     messages, channels = sum(outcomes.values()), len(viewer.channel_ids)
     blocks = [
         block(Shape.TEXT, strong(counted(messages, "message")), f" in {counted(channels, 'channel')}"),

@@ -24,7 +24,7 @@ from memory.bootstrap import Memory
 from memory.capture.membership import Standing, channel_id_of
 from memory.diary.masking import mask_secrets
 from memory.diary.tables import messages
-from memory.errors import NotAllowedError, NotFoundError
+from memory.errors import NotAllowedError, NotRecordedError
 from memory.recall.question import Question
 
 MORE = "more"
@@ -90,7 +90,7 @@ class Dispatcher:
         """Asks who is in the channel now: a guest may have joined a moment ago."""
         channel_id = self._roster.describe_channel(channel)
         if channel_id is None:
-            raise NotFoundError("teamlore is not recording this channel.")
+            raise NotRecordedError
         with self._memory.store.read() as connection:
             viewer = channel_viewer(connection, self._memory.settings, channel_id)
         return Caller(self._memory, viewer, channel_id)

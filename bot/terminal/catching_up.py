@@ -2,6 +2,7 @@
 
 from bot.terminal.render import progress_bars
 from memory.bootstrap import Memory
+from memory.errors import ModelError
 from memory.index.embedding import count_unembedded, embed_pending, embedder_changed
 from workers.drain import Backlog, drain, measure_backlog
 
@@ -18,6 +19,15 @@ def catch_up(memory: Memory) -> list[str]:
             bars.update(embedding, completed=max(start.unembedded - left.unembedded, 0))
 
         return drain(memory, None if bars.disable else report)
+
+
+def last_failure(memory: Memory) -> str | None:
+    """Catches up, and gives the cause if any window failed or the model kept failing."""
+    try:
+        errors = catch_up(memory)
+    except ModelError as error:
+        return str(error)
+    return errors[-1] if errors else None
 
 
 def refresh_vectors(memory: Memory) -> None:

@@ -13,7 +13,7 @@ from bot.commands.spending import forecast
 from bot.commands.wording import counted
 from bot.importers.ingest import Audience, Tally, ingest
 from bot.importers.recognise import open_sources
-from bot.terminal.catching_up import catch_up
+from bot.terminal.catching_up import last_failure
 from bot.terminal.options import caller_for, open_memory
 from bot.terminal.render import progress_bars, show
 from memory.access.viewer import find_channel
@@ -91,14 +91,11 @@ def _audience(memory: Memory, name: str | None) -> Audience | None:
 def _finish(memory: Memory, tally: Tally, started: float) -> None:
     before = _fact_counts(memory)
     _warn_of_cost(memory)
-    try:
-        errors = catch_up(memory)
-    except ModelError as error:
-        errors = [str(error)]
+    failure = last_failure(memory)
     show(Reply([*_read(tally), *_kept(before, _fact_counts(memory), started), *_notes(tally)]))
-    if errors:
+    if failure:
         raise ModelError(
-            f"{errors[-1]} The messages are stored and searchable; `teamlore retry` finishes the job."
+            f"{failure} The messages are stored and searchable; `teamlore retry` finishes the job."
         )
 
 

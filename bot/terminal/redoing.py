@@ -7,7 +7,7 @@ from bot.commands.reply import say
 from bot.commands.spending import forecast
 from bot.commands.status import status
 from bot.commands.wording import counted
-from bot.terminal.catching_up import catch_up
+from bot.terminal.catching_up import last_failure
 from bot.terminal.options import caller_for, channel_option, open_memory, required_llm
 from bot.terminal.render import show
 from memory.bootstrap import Memory
@@ -64,12 +64,9 @@ def reprocess(channel: str | None, everything: bool, only_estimate: bool) -> Non
 
 
 def _finish(memory: Memory, command: str) -> None:
-    try:
-        errors = catch_up(memory)
-    except ModelError as error:
-        errors = [str(error)]
-    if errors:
-        raise ModelError(f"{errors[-1]} Nothing is lost; run `teamlore {command}` again to finish.")
+    failure = last_failure(memory)
+    if failure:
+        raise ModelError(f"{failure} Nothing is lost; run `teamlore {command}` again to finish.")
 
 
 def _counts(connection: Connection) -> list[int]:

@@ -14,7 +14,7 @@ from memory.consolidation.proposals import propose
 from memory.dates import find_due
 from memory.db.columns import now
 from memory.diary.notes import OPERATOR, checked_note, write_note
-from memory.errors import NotFoundError, RefusedChangeError
+from memory.errors import NotRecordedError, RefusedChangeError
 from memory.facts.verdicts import actor_for
 from memory.facts.vocabulary import Kind, Quote
 
@@ -24,7 +24,7 @@ UNWRITTEN = 0  # the note's id until the transaction that keeps it
 def remember(memory: Memory, viewer: Viewer, channel_id: int, text: str, kind: Kind | None = None) -> int:
     """Returns the new fact, or the one that it repeats."""
     if channel_id not in viewer.channel_ids:
-        raise NotFoundError("teamlore is not recording this channel.")
+        raise NotRecordedError
     text = checked_note(text)
     with memory.store.read() as connection:
         channel = connection.execute(select(channels).filter_by(id=channel_id)).one()

@@ -13,7 +13,7 @@ from memory.diary.events import FILES_WORKSPACE, Origin, PersonInfo, Posted, Wor
 from memory.diary.masking import mask_secrets
 from memory.diary.posting import add_messages
 from memory.diary.windows import Urgency
-from memory.errors import BadInputError, NotFoundError
+from memory.errors import BadInputError, NotRecordedError
 from memory.facts.vocabulary import MAX_STATEMENT_CHARS, Quote
 
 NOTE_PREFIX = "note-"
@@ -36,7 +36,7 @@ def checked_note(text: str) -> str:
 
 def write_note(connection: Connection, viewer: Viewer, channel_id: int, text: str) -> Quote:
     if channel_id not in viewer.channel_ids:
-        raise NotFoundError("teamlore is not recording this channel.")
+        raise NotRecordedError
     note = checked_note(text)
     return Quote(write_notes(connection, viewer.person_id, channel_id, [note])[0], note)
 

@@ -128,3 +128,11 @@ def count_outcomes(connection: Connection, viewer: Viewer) -> dict[Outcome, int]
     is_read = func.coalesce(messages.c.window_id, 0).not_in(unread_windows)
     move_to(Outcome.EVIDENCE, messages.c.id.in_(cited), is_read)
     return counts
+
+
+def count_failures(connection: Connection, viewer: Viewer, limit: int) -> list[tuple[str, int]]:
+    """Each error with its number of failed windows, the commonest first."""
+    readable = viewer.reads(windows.c.channel_id + 0)  # "+ 0": go by the few windows in that state
+    failed = select(windows.c.error, func.count()).where(windows.c.state == WindowState.FAILED, readable)
+    rows = connection.execute(failed.group_by(windows.c.error).order_by(func.count().desc()).limit(limit))
+    return [(error, count) for error, count in rows]

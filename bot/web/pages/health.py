@@ -8,7 +8,7 @@ from bot.commands.wording import counted
 from bot.web.visit import Done, View, Visit
 from memory.capture.scans import gaps
 from memory.db.columns import among, now
-from memory.diary.reads import count_outcomes
+from memory.diary.reads import count_failures, count_outcomes
 from memory.diary.tables import WindowState, windows
 from memory.diary.windows import Urgency, reopen_where
 from memory.errors import NotAllowedError
@@ -20,7 +20,6 @@ SHOWN_ERRORS = 10
 def page(visit: Visit) -> View:
     viewer, llm = visit.viewer, visit.memory.settings.llm
     readable = viewer.reads(windows.c.channel_id + 0)  # "+ 0": go by the few windows in that state
-    failures = select(windows.c.error, func.count()).where(windows.c.state == WindowState.FAILED, readable)
     due = select(func.min(windows.c.ready_at)).where(windows.c.state == WindowState.PENDING, readable)
     with visit.memory.store.read() as connection:
         due_since = connection.scalar(due) or now()
@@ -29,9 +28,7 @@ def page(visit: Visit) -> View:
             "Health",
             outcomes=count_outcomes(connection, viewer),
             lag=_rounded(now() - due_since),
-            failures=connection.execute(
-                failures.group_by(windows.c.error).order_by(func.count().desc()).limit(SHOWN_ERRORS)
-            ).all(),
+            failures=count_failures(connection, viewer, SHOWN_ERRORS),
             gaps=gaps(connection, viewer)[:SHOWN_ERRORS],
             llm=llm if viewer.is_operator else None,
             spent={"Today": total_usage(connection, day=now().date()), "In all": total_usage(connection)},
