@@ -11,6 +11,7 @@ from sqlalchemy import Connection, func, select
 
 from memory.bootstrap import Memory
 from memory.consolidation.pipeline import consolidate_next
+from memory.consolidation.relay import Relay
 from memory.db.columns import now
 from memory.diary.tables import WindowState, windows
 from memory.errors import ModelError
@@ -45,23 +46,25 @@ def seconds_overdue(connection: Connection) -> float:
 def drain(memory: Memory, on_progress: Callable[[Backlog], None] | None = None) -> list[str]:
     """Returns an error for each window that failed. Raises ModelError if the model keeps failing."""
     stop, started = threading.Event(), time.monotonic()
-    with ThreadPoolExecutor(2) as pool:
+    # While one thread waits for a model, another can use the database. An LLM's calls are already concurrent.
+    relay, readers = Relay(), 1 if memory.llm else 2
+    with ThreadPoolExecutor(readers + 1) as pool:
         try:
-            # While one waits for its model, the other can use the database.
-            reading = pool.submit(_consolidate_all, memory, stop)
+            readings = [pool.submit(_consolidate_all, memory, relay, stop) for _ in range(readers)]
             embedding = pool.submit(_embed_all, memory, stop)
-            both: list[Future[Any]] = [reading, embedding]
-            while wait(both, SECONDS_BETWEEN_REPORTS).not_done:
+            tasks: list[Future[Any]] = [*readings, embedding]
+            while wait(tasks, SECONDS_BETWEEN_REPORTS).not_done:
                 if embedding.done():
                     embedding.result()
-                if reading.done() and time.monotonic() - started > MAX_SECONDS_OF_FAILURE:
-                    reading.result()  # a failure does not wait for a large backlog's vectors
+                for reading in readings:
+                    if reading.done() and time.monotonic() - started > MAX_SECONDS_OF_FAILURE:
+                        reading.result()  # a failure does not wait for a large backlog's vectors
                 if on_progress:
                     on_progress(measure_backlog(memory))
         finally:
             stop.set()
     embedding.result()
-    return reading.result()
+    return [error for reading in readings for error in reading.result()]
 
 
 def _embed_all(memory: Memory, stop: threading.Event) -> None:
@@ -73,12 +76,12 @@ def _embed_all(memory: Memory, stop: threading.Event) -> None:
         stop.wait(0.2)  # another worker holds the rest
 
 
-def _consolidate_all(memory: Memory, stop: threading.Event) -> list[str]:
+def _consolidate_all(memory: Memory, relay: Relay, stop: threading.Event) -> list[str]:
     errors: list[str] = []
     failed_steps = 0
     while not stop.is_set():
         started = time.monotonic()
-        step = consolidate_next(memory)
+        step = consolidate_next(memory, relay=relay)
         errors += step.errors
         if len(step.errors) > max(step.read, 1):
             failed_steps += 1

@@ -1,9 +1,11 @@
 """The write path: window, noise gate, Extract, Retrieve, Consolidate, MCRs."""
 
 import logging
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.exc import OperationalError
@@ -15,6 +17,7 @@ from memory.consolidation.interface import Extractor, Window
 from memory.consolidation.leases import Lease, claim, fail, finish, renewing
 from memory.consolidation.loading import is_promising, load_windows
 from memory.consolidation.proposals import propose
+from memory.consolidation.relay import Relay
 from memory.consolidation.rereading import known_evidence, reconcile
 from memory.db.columns import among
 from memory.diary.tables import WindowState
@@ -34,12 +37,17 @@ class Step:
 
 
 def consolidate_next(
-    memory: Memory, state: WindowState = WindowState.PENDING, which: ColumnElement[bool] | None = None
+    memory: Memory,
+    state: WindowState = WindowState.PENDING,
+    which: ColumnElement[bool] | None = None,
+    relay: Relay | None = None,
 ) -> Step:
     """Claims some windows that are due, and turns them into facts. Safe to run anywhere, many at once."""
-    lease = claim(memory.store, state, which)
-    if lease is None:
-        return Step()
+    with (relay or Relay()).leg(partial(claim, memory.store, state, which)) as (lease, turn):
+        return _consolidate(memory, lease, turn) if lease else Step()
+
+
+def _consolidate(memory: Memory, lease: Lease, turn: threading.Event) -> Step:
     step = Step(len(lease.window_ids))
     with renewing(memory.store, lease):
         with memory.store.read() as connection:
@@ -50,7 +58,8 @@ def consolidate_next(
         for window in windows:
             groups[routes[window.channel_id]].append(window)
         for (workspace_id, local_only), group in groups.items():
-            _Reading(memory, memory.extractor(local_only=local_only), workspace_id, lease, step).read(group)
+            extractor = memory.extractor(local_only=local_only)
+            _Reading(memory, extractor, workspace_id, lease, turn, step).read(group)
     return step
 
 
@@ -60,6 +69,7 @@ class _Reading:
     extractor: Extractor
     workspace_id: int
     lease: Lease
+    turn: threading.Event
     step: Step
 
     def read(self, windows: Sequence[Window]) -> None:
@@ -89,6 +99,7 @@ class _Reading:
             else:
                 extracted.append((window, result))
         proposals = propose(extracted)
+        self.turn.wait()
         with self.memory.store.read() as connection:
             known = known_evidence(connection, windows)
         new = [proposal for proposal in proposals if not known.fact_for(proposal.candidate)]

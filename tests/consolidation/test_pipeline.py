@@ -1,6 +1,7 @@
 """The write path around the models, with an extractor whose every answer is known."""
 
 import threading
+import time
 from dataclasses import replace
 from datetime import timedelta
 
@@ -305,3 +306,22 @@ def test_what_someone_dictated_outlives_the_message_that_it_repeated(team):
     team.record(Deleted("general", first.source_id, START))
     team.settle()
     assert standing(team) == [("", "withdrawn"), ("retention = 30", "active")]
+
+
+def test_a_lease_that_is_read_sooner_still_commits_after_the_one_before_it(team, extractor, monkeypatch):
+    monkeypatch.setattr("memory.consolidation.leases.MESSAGES_PER_LEASE", 1)
+    on_day(team, 0, "port = 80")
+    on_day(team, 1, "host = alder")
+    later_was_read, extract = threading.Event(), extractor.extract
+
+    def earlier_last(windows):
+        if windows[0].messages[-1].text == "port = 80":
+            assert later_was_read.wait(30)
+            time.sleep(0.3)  # long enough for the other to commit, if it could
+        later_was_read.set()
+        return extract(windows)
+
+    extractor.extract = earlier_last
+    team.settle()
+    by_id = sorted(team.facts(), key=lambda fact: fact.id)
+    assert [fact.statement for fact in by_id] == ["port = 80", "host = alder"]
