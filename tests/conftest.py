@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from bot.terminal.main import teamlore
+from bot.terminal.main import teamlore, turn_off_telemetry
 from config.settings import Settings
 from memory.bootstrap import Memory
 from memory.verify import find_faults
@@ -16,6 +16,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+turn_off_telemetry()
 
 
 @pytest.fixture(autouse=True)

@@ -108,9 +108,15 @@ def teamlore() -> None:
     """A team's long-term memory: what was decided, what holds now, and the proof."""
 
 
+def turn_off_telemetry() -> None:
+    """Hugging Face's hub and ONNX Runtime report to their makers unless told so before they load."""
+    for library in ("HF_HUB", "ORT"):
+        os.environ.setdefault(f"{library}_DISABLE_TELEMETRY", "1")
+
+
 def main() -> None:
     os.umask(0o077)  # whatever teamlore writes holds people's words
     # The arrays here are small; a pool of BLAS threads would only spin beside the models.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    turn_off_telemetry()
     sys.exit(teamlore())
