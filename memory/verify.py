@@ -1,33 +1,41 @@
 """Checks that the log, the facts, their evidence and the index agree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Column, Connection, select, union
 
+from memory.db.columns import AnyRow, among
 from memory.diary.tables import message_texts, messages
 from memory.facts.log import FactState, Link, Source, replay
-from memory.facts.tables import fact_links, fact_source_links, facts, wordings
+from memory.facts.tables import fact_evolution_log, fact_links, fact_source_links, facts, wordings
 from memory.facts.vocabulary import Role, Status, fact_label
 from memory.index.entries import Trait
 from memory.index.tables import index_entries
 from memory.index.terms import terms_of
 
+ROWS_PER_BATCH = 1000
+
 
 def find_faults(connection: Connection) -> Iterator[str]:
     """For the operator. Faults name ids, never words."""
-    yield from _log_faults(connection)
+    known = union(select(facts.c.id), select(fact_evolution_log.c.fact_id)).order_by("id")
+    for fact_ids in connection.scalars(known).partitions(ROWS_PER_BATCH):
+        yield from _log_faults(connection, fact_ids)
     yield from _evidence_faults(connection)
     yield from _message_faults(connection)
     yield from _fact_index_faults(connection)
 
 
-def _log_faults(connection: Connection) -> Iterator[str]:
-    stored = {row.id: FactState(row._asdict()) for row in connection.execute(select(facts))}
-    for row in connection.execute(select(fact_source_links)):
+def _log_faults(connection: Connection, fact_ids: Sequence[int]) -> Iterator[str]:
+    def rows_of(fact_id: Column[int]) -> Iterable[AnyRow]:
+        return connection.execute(select(fact_id.table).where(among(fact_id, fact_ids)))
+
+    stored = {row.id: FactState(row._asdict()) for row in rows_of(facts.c.id)}
+    for row in rows_of(fact_source_links.c.fact_id):
         stored[row.fact_id].sources[row.message_id] = Source(**row._asdict())
-    for row in connection.execute(select(fact_links)):
+    for row in rows_of(fact_links.c.source_id):
         stored[row.source_id].links[row.target_id] = Link(**row._asdict())
-    replayed = replay(connection)
+    replayed = replay(connection, fact_ids)
     for fact_id in sorted(stored.keys() | replayed.keys()):
         if fact_id in replayed:
             replayed[fact_id].fields["id"] = fact_id
@@ -49,7 +57,9 @@ def _evidence_faults(connection: Connection) -> Iterator[str]:
         .outerjoin(message_texts)
         .where(stands)
     )
-    for fact_id, message_id, is_same_channel, quote, text in connection.execute(quotes):
+    for fact_id, message_id, is_same_channel, quote, text in connection.execute(
+        quotes.execution_options(yield_per=ROWS_PER_BATCH)
+    ):
         if not (is_same_channel and quote and text and quote in text):
             yield f"{fact_label(fact_id)} quotes what message {message_id} does not say in its channel."
     leftover = select(facts.c.id).join(wordings).where(~stands, wordings.c.text.is_not(None)).distinct()
@@ -63,7 +73,7 @@ def _message_faults(connection: Connection) -> Iterator[str]:
         .add_columns(index_entries.c.vector.is_not(None))
         .select_from(messages.outerjoin(message_texts))
         .outerjoin(index_entries, index_entries.c.key == messages.c.id)
-        .execution_options(yield_per=5000)
+        .execution_options(yield_per=ROWS_PER_BATCH)
     )
     for message_id, is_erased, text, terms, has_vector in rows:
         if is_erased:

@@ -95,8 +95,9 @@ def _stop_signal() -> threading.Event:
 
 
 def _warm_up(memory: Memory) -> None:
-    """Loads what a question needs, so that the first one is as quick as the rest."""
+    """Loads what a question or a `remember` needs, so that the first one is as quick as the rest."""
     try:
         recall(memory, caller_for(memory).viewer, Question("What did we decide?"))
+        memory.extractor(local_only=True).extract([])
     except ModelError as error:
-        logger.warning("Messages are recorded, but questions may fail: %s", error)
+        logger.warning("Messages are recorded, but commands may fail: %s", error)

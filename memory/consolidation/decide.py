@@ -69,7 +69,7 @@ def _with_promises_apart(
     } & chains.nodes.keys()
     apart = set()
     if any(not chains.standing(id_).fulfilled_by for id_ in fulfilled):
-        apart = {id_ for id_ in repeated if chains.standing(id_).folded_into}
+        apart = {id_ for id_ in repeated if chains.folded_into(id_)}
     elif repeated and (due := proposal.candidate.due):
         apart = set(
             connection.scalars(select(facts.c.id).where(among(facts.c.id, repeated), facts.c.due != due))

@@ -73,11 +73,10 @@ class Chains:
         rivals = self._sources[root, Relation.CONFLICTS_WITH] | self._targets[root, Relation.CONFLICTS_WITH]
         disputes = [other for other in rivals if status is Status.ACTIVE and self.status(other) is status]
         fulfilled = self._in_order(filter(self._was_true, self._sources[root, Relation.FULFILS]))
-        reported_done = self._in_order(filter(self._was_true, self._targets[root, Relation.FULFILS]))
         is_active = status is Status.ACTIVE
         return Standing(
             status=status,
-            folded_into=reported_done[0] if reported_done else (root if root != fact_id else None),
+            folded_into=self.folded_into(fact_id),
             repeats=tuple(member for member in self._in_order(self._members[root]) if member != fact_id),
             replaced_by=successors[0] if successors else None,
             head=root if is_active else (current[-1] if current else None),
@@ -88,6 +87,12 @@ class Chains:
             fulfilled_by=fulfilled[0] if fulfilled else None,
             is_unconfirmed=is_active and any(self._was_erased(other) for other in later),
         )
+
+    def folded_into(self, fact_id: int) -> int | None:
+        root = self._root[fact_id]
+        if reported_done := list(filter(self._was_true, self._targets[root, Relation.FULFILS])):
+            return self._in_order(reported_done)[0]
+        return root if root != fact_id else None
 
     def status(self, fact_id: int) -> Status:
         root = self._root[fact_id]

@@ -1,5 +1,6 @@
 """The evolution log's entries, and the state that replaying them gives."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
+from memory.db.columns import among
 from memory.facts.tables import fact_evolution_log
 from memory.facts.vocabulary import Kind, Relation, Role, Status
 
@@ -67,9 +69,11 @@ class FactState:
     links: dict[int, Link] = field(default_factory=dict)
 
 
-def replay(connection: Connection) -> dict[int, FactState]:
+def replay(connection: Connection, fact_ids: Collection[int]) -> dict[int, FactState]:
     states: dict[int, FactState] = {}
-    entries = select(fact_evolution_log.c.fact_id, fact_evolution_log.c.change)
+    entries = select(fact_evolution_log.c.fact_id, fact_evolution_log.c.change).where(
+        among(fact_evolution_log.c.fact_id, fact_ids)
+    )
     for fact_id, stored in connection.execute(entries.order_by(fact_evolution_log.c.id)):
         change = Change.model_validate(stored)
         state = states.setdefault(fact_id, FactState())

@@ -121,8 +121,8 @@ def count_facts(connection: Connection, viewer: Viewer) -> dict[Status, int]:
     for fact_id, status in stored:
         if fact_id not in chains.nodes:
             counts[status] += 1
-        elif not (standing := chains.standing(fact_id)).folded_into:
-            counts[standing.status] += 1
+        elif not chains.folded_into(fact_id):
+            counts[chains.status(fact_id)] += 1
     return counts
 
 
@@ -146,6 +146,10 @@ def describe_facts(
             completion=next(iter(evidence[standing.fulfilled_by or 0]), None),
         )
     return described
+
+
+def in_order_said(evidence: Iterable[Evidence]) -> list[Evidence]:
+    return sorted(evidence, key=lambda item: (item.message.said_at, item.message.id))
 
 
 def _evidence_of(
