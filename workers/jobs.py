@@ -7,7 +7,7 @@ from memory.bootstrap import Memory
 from memory.briefs.digests import queue_digests
 from memory.briefs.warnings import queue_warnings
 from memory.consolidation.pipeline import consolidate_next
-from memory.diary.tables import WindowState
+from memory.consolidation.retrying import retry_failed
 from memory.index.embedding import embed_pending
 
 
@@ -37,5 +37,5 @@ JOBS = (
     Job("chroma-audit", _audit_chroma, 15),
     Job("digests", queue_digests, 60),
     Job("warnings", queue_warnings, 5),
-    Job("retry", lambda memory: consolidate_next(memory, WindowState.FAILED).claimed, 5),
+    Job("retry", retry_failed, 5),
 )

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator
 
 import redis
-from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from bot.commands.findings import Finding
@@ -18,16 +17,11 @@ from memory.db.columns import now
 from memory.diary.tables import WindowState, windows
 from memory.errors import BadInputError, ModelError
 from memory.index.chroma_client import ChromaError
-from memory.llm.client import Prompt
 from workers.celery_app import REDIS_SECONDS, redis_url
 from workers.drain import seconds_overdue
 
 MIN_FREE_BYTES = 200 * 10**6
 MAX_OVERDUE_SECONDS = 600
-
-
-class _Greeting(BaseModel):
-    greeting: str
 
 
 def check_folder(settings: Settings) -> Iterator[Finding]:
@@ -114,12 +108,11 @@ def check_local_model(memory: Memory) -> Iterator[Finding]:
 
 
 def check_llm(memory: Memory) -> Iterator[Finding]:
-    """One tiny request, with none of the team's words."""
     if memory.llm is None:
         yield Finding("LLM", "none is set; the local model finds the facts")
         return
     try:
-        memory.llm.complete(Prompt("doctor", "Greet the user.", "Hello", '{"greeting": "..."}'), _Greeting)
+        memory.llm.probe()
     except ModelError as error:
         yield Finding(
             "LLM", str(error), "Check TEAMLORE_LLM_MODEL, TEAMLORE_LLM_API_KEY and TEAMLORE_LLM_API_BASE."

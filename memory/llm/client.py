@@ -30,6 +30,10 @@ class Prompt:
     shape: str | None = None  # an example of the reply, where that is shorter than its JSON Schema
 
 
+class _AnyObject(BaseModel):
+    pass
+
+
 class Llm:
     """Every method raises ModelError, whose text is safe to show and to store."""
 
@@ -54,6 +58,12 @@ class Llm:
                 "no valid JSON" if error.errors()[0]["type"] == "json_invalid" else "JSON of the wrong shape"
             )
             raise BadOutputError(f"The model {self.model} replied with {fault}, twice.") from None
+
+    def probe(self) -> None:
+        """One tiny request, with none of the team's words. It gets one try, and half the usual time."""
+        hasty = {"retries": 0, "timeout_seconds": self.settings.timeout_seconds / 2}
+        greeting = Prompt("probe", "Greet the user.", "Hello", '{"greeting": "..."}')
+        Llm(self.model, self.settings.model_copy(update=hasty), self._store).complete(greeting, _AnyObject)
 
     def write(self, prompt: Prompt) -> str:
         """Free text, all at once."""

@@ -5,6 +5,9 @@ import pytest
 from sqlalchemy import select, update
 
 from bot.commands.status import status
+from memory.consolidation.pipeline import consolidate_next
+from memory.consolidation.retrying import retry_failed
+from memory.db.columns import now
 from memory.diary.tables import WindowState, windows
 from memory.facts.tables import reports
 from memory.facts.verdicts import Verdicts
@@ -120,3 +123,43 @@ def test_reprocess_adds_what_was_missed_and_keeps_verdicts(
 def test_without_a_model_the_setting_is_named(cli, command):
     refused = cli(*command)
     assert (refused.exit_code, "TEAMLORE_LLM_MODEL" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("outage", [Failure(503), Failure(401), "no JSON here"])
+def test_a_long_outage_costs_tiny_requests_and_ends_within_a_minute(reader, model, team, monkeypatch, outage):
+    clock = [START]
+    for module in ("leases", "retrying"):
+        monkeypatch.setattr(f"memory.consolidation.{module}.now", lambda: clock[0])
+
+    def run_job(seconds):
+        for _ in range(seconds // 5):
+            clock[0] += timedelta(seconds=5)
+            while retry_failed(team.memory):
+                pass
+
+    reader.finds("crate 1 goes in the loft")
+    for channel in ("general", "support", "leads"):
+        team.say("bo", "crate 1 goes in the loft", channel)
+    clock[0] = now() + timedelta(seconds=1)
+    model.default = outage
+    assert len(consolidate_next(team.memory).errors) == 3
+
+    model.requests.clear()
+    run_job(20 * 60)
+    assert "crate" not in model.seen
+    assert 0 < len(model.requests) <= 40 * (2 if isinstance(outage, str) else 1)  # nonsense gets its repair
+
+    model.default = reader
+    run_job(35)
+    assert (status(team.caller()).data["failed"], len(team.facts())) == (0, 3)
+
+
+def test_a_window_that_fails_while_the_model_answers_waits_longer_each_time(reader, model, team):
+    team.say("bo", "crate 1 goes in the loft")
+    model.default = lambda request: Failure(400) if "crate" in request.text else {}
+    consolidate_next(team.memory)
+    for _ in range(4):
+        with team.memory.store.write() as connection:
+            connection.execute(update(windows).values(ready_at=START))
+        assert retry_failed(team.memory) == 1
+    assert team.scalar(select(windows.c.ready_at)) > now() + timedelta(minutes=1)
