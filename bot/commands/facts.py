@@ -5,7 +5,7 @@ from bot.commands.caller import Caller
 from bot.commands.reply import Block, Button, Reply, Shape, block, code, quiet, say, strong
 from bot.commands.wording import day, details_of, fact_item, quote_block, statement_of
 from memory.facts.history import LogEntry, history_of
-from memory.facts.reads import get_fact, get_facts, list_facts
+from memory.facts.reads import get_fact, get_facts, in_order_said, list_facts
 from memory.facts.requests import Operation
 from memory.facts.vocabulary import Kind, Status, fact_label, parse_fact_label
 
@@ -51,8 +51,7 @@ def why(caller: Caller, label: str) -> Reply:
     ]
     if evidence := [*fact.evidence, *filter(None, [fact.completion])]:
         blocks.append(block(Shape.HEADING, "Evidence"))
-        in_order = sorted(evidence, key=lambda item: item.message.said_at)
-        blocks += [quote_block(item.message, viewer, item.quote) for item in in_order]
+        blocks += [quote_block(item.message, viewer, item.quote) for item in in_order_said(evidence)]
     for heading, ids in related.items():
         if lines := [line for id_ in ids if id_ for line in fact_item(others[id_], viewer)]:
             blocks += [block(Shape.HEADING, heading), *lines]
@@ -76,6 +75,8 @@ def describe_change(entry: LogEntry) -> str:
         return f"{'Unlinked' if change.link.is_severed else 'Linked'} ({relation})"
     if entry.operation is Operation.UPDATE_STRENGTH:
         return f"Strength changed from {change.before.strength:.2f} to {change.after.strength:.2f}"
+    if change.dropped:
+        return "Parted from its edited messages"
     return _DONE[entry.operation]
 
 

@@ -27,6 +27,8 @@ from memory.diary.noise import is_chatter
 from memory.diary.posting import add_messages
 from memory.diary.tables import EventKind, diary_events, message_texts, messages, reactions
 from memory.diary.windows import Urgency, reopen
+from memory.facts.erasure import release_rulings
+from memory.facts.typos import says_the_same
 from memory.index.entries import index_messages
 
 
@@ -151,6 +153,8 @@ class _ChannelRecorder:
             return Effect.KEPT_OUT
         self._log(post.source_id, EventKind.EDITED, row.author_id, post)
         erase_wording(self._connection, [row.id], self._urgency)
+        if not says_the_same(self._connection, row.text, post.text):
+            release_rulings(self._connection, row.id)
         self._connection.execute(insert(message_texts), {"message_id": row.id, "text": post.text})
         is_noise = row.is_automatic or is_chatter(post.text)
         self._connection.execute(update(messages).where(this_message).values(is_noise=is_noise))

@@ -30,6 +30,7 @@ from memory.facts.requests import (
     UpdateStrength,
     WithdrawFact,
 )
+from memory.facts.rulings import were_kept_apart
 from memory.facts.tables import Use, fact_links, fact_source_links, facts, wordings
 from memory.facts.typos import only_respells
 from memory.facts.vocabulary import MAX_STATEMENT_CHARS, Kind, Relation, Role, Status, fact_label
@@ -58,6 +59,8 @@ class _Applier:
     def apply(self, request: Request) -> int:
         if isinstance(request, CreateFact):
             return self._create(request)
+        if isinstance(request, WithdrawFact) and request.is_rewritten:
+            return self._let_go_of_evidence(self._ledger.fact(request.fact_id))
         fact = self._fact(request.fact_id)
         match request:
             case UpdateStrength():
@@ -175,7 +178,7 @@ class _Applier:
         ).all()
         if self._actor is not ActorKind.PERSON:
             _require(not request.sever, "Only a person severs a link.")
-            if existing:
+            if existing or were_kept_apart(self._connection, *pair):
                 return
         for reverse in (row for row in existing if row.source_id == target.id and not row.is_severed):
             severed = Link(target_id=fact.id, relation=reverse.relation, is_severed=True)
@@ -190,6 +193,14 @@ class _Applier:
         self._ledger.change(fact, Operation.WITHDRAW_FACT, Change(after=Fields(status=Status.WITHDRAWN)))
         self._ledger.close_reports(fact.id)
         self.unsettled.add(fact.id)
+
+    def _let_go_of_evidence(self, fact: AnyRow) -> int:
+        _require(
+            self._actor is ActorKind.SYSTEM and fact.status is Status.WITHDRAWN, "Only an edit does that."
+        )
+        cited = self._connection.scalars(select(fact_source_links.c.message_id).filter_by(fact_id=fact.id))
+        self._ledger.change(fact, Operation.WITHDRAW_FACT, Change(dropped=list(cited)))
+        return int(fact.id)
 
     def _correct_typo(self, fact: AnyRow, request: CorrectStatementTypo) -> None:
         statement = _checked_statement(request.statement)

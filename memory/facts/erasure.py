@@ -9,6 +9,7 @@ from memory.drafts.erasure import erase_citing_sentences
 from memory.entities.mentions import erase_mentions
 from memory.facts.apply import apply_requests
 from memory.facts.requests import SYSTEM, Request, UpdateStrength, WithdrawFact
+from memory.facts.rulings import ruled_on_and_withdrawn
 from memory.facts.tables import Use, fact_source_links, facts, wordings
 from memory.facts.vocabulary import Role, Status
 from memory.index.entries import fact_key, unindex
@@ -34,6 +35,12 @@ def erase_from_facts(connection: Connection, message_ids: Collection[int]) -> se
     apply_requests(connection, SYSTEM, requests)
     evidence = select(fact_source_links.c.message_id).where(among(fact_source_links.c.fact_id, withdrawn))
     return set(connection.scalars(evidence))
+
+
+def release_rulings(connection: Connection, message_id: int) -> None:
+    """For a message that was edited to say something else: nobody has ruled on its new words."""
+    ruled_on = ruled_on_and_withdrawn(connection, message_id)
+    apply_requests(connection, SYSTEM, [WithdrawFact(fact_id, is_rewritten=True) for fact_id in ruled_on])
 
 
 def erase_reasons_by(connection: Connection, person_id: int) -> None:

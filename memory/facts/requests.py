@@ -96,6 +96,9 @@ class LinkFacts(FactRequest):
 @dataclass(frozen=True, slots=True)
 class WithdrawFact(FactRequest):
     operation: ClassVar = Operation.WITHDRAW_FACT
+    is_rewritten: bool = (
+        False  # withdrawn already; its messages now say something else, which no ruling covers
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,10 +22,15 @@ _CARRIES_MEANING = re.compile(
 
 def only_respells(connection: Connection, fact_id: int, statement: str) -> bool:
     """Compares with every earlier spelling, so that small steps cannot add up to another meaning."""
-    everyone = connection.execute(select(people.c.handle, people.c.name))
-    names = frozenset(word for person in everyone for word in " ".join(person).lower().split())
+    names = _names(connection)
     spellings = connection.scalars(select(wordings.c.text).filter_by(fact_id=fact_id, use=Use.STATEMENT))
     return all(is_typo_fix(earlier, statement, names) for earlier in spellings.all())
+
+
+def says_the_same(connection: Connection, before: str, after: str) -> bool:
+    """For an edited message, in which commas and closing marks come and go."""
+    before, after = (re.sub(r"[,.!]+(?!\S)", "", text) for text in (before, after))
+    return is_typo_fix(before, after) and is_typo_fix(before, after, _names(connection))
 
 
 def is_typo_fix(before: str, after: str, names: frozenset[str] = frozenset()) -> bool:
@@ -37,6 +42,11 @@ def is_typo_fix(before: str, after: str, names: frozenset[str] = frozenset()) ->
         (old, new) for old, new in zip(old_tokens, new_tokens, strict=True) if old.lower() != new.lower()
     ]
     return len(changed) <= MAX_WORDS_CORRECTED and all(_is_respelt(old, new, names) for old, new in changed)
+
+
+def _names(connection: Connection) -> frozenset[str]:
+    everyone = connection.execute(select(people.c.handle, people.c.name))
+    return frozenset(word for person in everyone for word in " ".join(person).lower().split())
 
 
 def _is_respelt(old: str, new: str, names: frozenset[str]) -> bool:

@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import update
 
 from bot.commands import review, verdicts
+from bot.commands.facts import why
 from bot.commands.status import status
 from memory.consolidation.interface import Candidate, Judgement
 from memory.consolidation.pipeline import consolidate_next
@@ -325,3 +326,53 @@ def test_a_lease_that_is_read_sooner_still_commits_after_the_one_before_it(team,
     team.settle()
     by_id = sorted(team.facts(), key=lambda fact: fact.id)
     assert [fact.statement for fact in by_id] == ["port = 80", "host = alder"]
+
+
+def edit(team, post, text):
+    team.later(minutes=1)
+    team.record(replace(post, text=text, edited_at=team.clock))
+    team.settle()
+
+
+@pytest.mark.parametrize("rule", [verdicts.invalidate, verdicts.archive])
+def test_a_verdict_covers_a_respelling_but_not_an_edit_that_corrects_the_value(team, rule):
+    post = team.say("bo", "retension = 30")
+    assent = team.say("cy", "ok")
+    team.settle()
+    rule(team.caller("ana"), "F1", "it is 90")
+    edit(team, post, "retention = 30!")
+    edit(team, assent, "ok then")
+    assert standing(team) == [("", "withdrawn")]
+
+    edit(team, post, "Retention = 90")
+    assert standing(team) == [("", "withdrawn"), ("Retention = 90", "active")]
+    assert "Parted from its edited messages" in why(team.caller("ana"), "F1").text
+
+
+def test_keep_both_holds_until_the_words_change(team, extractor):
+    def disputed():
+        return [fact.statement for fact in team.facts() if fact.standing.disputes]
+
+    judge = extractor.consolidate
+    extractor.consolidate = lambda pairs: [replace(j, relation=Relation.CONFLICTS_WITH) for j in judge(pairs)]
+    older, newer = on_day(team, 1, "retention = 30"), on_day(team, 3, "retention = 90")
+    assent = team.say("cy", "ok", said_at=newer.said_at + timedelta(minutes=1))
+    team.settle()
+    review.keep_both(team.caller("ana"), "F2")
+
+    team.record(Deleted("general", assent.source_id, START))
+    team.settle()
+    edit(team, older, "retention = 30.")
+    assert ([status for _, status in standing(team)].count("active"), disputed()) == (2, [])
+
+    edit(team, newer, "retention = 60")
+    assert disputed() == ["retention = 30.", "retention = 60"]
+
+
+def test_a_replacement_that_was_undone_stays_undone_when_its_fact_is_found_again(team):
+    on_day(team, 1, "retention = 30")
+    newer = on_day(team, 3, "retention = 90")
+    team.settle()
+    verdicts.restore(team.caller("ana"), "F1")
+    edit(team, newer, "retention = 90.")
+    assert standing(team) == [("retention = 30", "active"), ("", "withdrawn"), ("retention = 90.", "active")]
