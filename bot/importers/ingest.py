@@ -7,7 +7,8 @@ from itertools import islice
 
 from bot.importers.source import Assumed, Skipped, Source, Unreadable
 from memory.db.store import Store
-from memory.diary.events import ChannelInfo, Event, Origin, Posted, Visibility
+from memory.diary.correcting import correct_meeting
+from memory.diary.events import ChannelInfo, Correction, Event, Origin, Posted, Visibility
 from memory.diary.masking import MAX_MESSAGE_CHARS
 from memory.diary.record import Effect, record
 
@@ -31,6 +32,7 @@ class Tally:
     unreadable: int = 0
     problems: list[Unreadable] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
+    corrected: list[str] = field(default_factory=list)  # the meetings that got another date or title
     has_operator_only: bool = False
 
 
@@ -54,6 +56,10 @@ def ingest(
                     tally.problems += [item][: MAX_KEPT_PROBLEMS - len(tally.problems)]
                 case Assumed():
                     assumed.append(item.note)
+                case Correction():
+                    with store.write() as connection:
+                        if correct_meeting(connection, item):
+                            tally.corrected.append(source.description)
                 case ChannelInfo(visibility=Visibility.OPERATOR):
                     tally.has_operator_only |= audience is None
                     events.append(_opened_to(item, audience))

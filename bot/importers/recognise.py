@@ -140,7 +140,9 @@ def _search(files: Sequence[File], hints: MeetingHints, *, in_zip: bool = False)
                 yield Unreadable(str(file.path), "a zip inside a zip; unpack the outer one first")
             case _Kind.ZIP | _Kind.UNKNOWN:
                 yield Skipped("unrelated files")
-    for meeting in _meetings(kinds):
+    meetings = list(_meetings(kinds))
+    hints = replace(hints, is_one_of_many=len(meetings) > 1)
+    for meeting in meetings:
         yield _attempt(partial(read_meeting, meeting, hints))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memory.diary.events import Event, WorkspaceInfo
+from memory.diary.events import Correction, Event, WorkspaceInfo
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Assumed:
     note: str
 
 
-Item = Event | Skipped | Unreadable | Assumed
+Item = Event | Correction | Skipped | Unreadable | Assumed
 
 
 @dataclass(frozen=True, slots=True)

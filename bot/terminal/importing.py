@@ -50,7 +50,7 @@ def import_(
 ) -> None:
     """Reads Slack exports, DiscordChatExporter JSON, JSON Lines and meeting transcripts.
 
-    Importing the same thing twice changes nothing.
+    Importing the same thing twice changes nothing, except that --date and --title correct a meeting.
     """
     started = time.monotonic()
     memory = open_memory()
@@ -153,6 +153,7 @@ def _kept(before: dict[Status, int], after: dict[Status, int], started: float) -
 
 def _notes(tally: Tally) -> Sequence[Block]:
     notes = [block(Shape.TEXT, warning("Assumed  "), note) for note in tally.assumptions]
+    notes += [block(Shape.TEXT, strong("Changed  "), f"It is now {meeting}") for meeting in tally.corrected]
     if tally.has_operator_only:
         advice = (
             "Files without permissions are the operator's alone until --audience names a channel or everyone."

@@ -48,14 +48,18 @@ def erase_unclaimed_meetings(connection: Connection, channel_ids: Collection[int
 
 
 def erase_wording(connection: Connection, message_ids: Collection[int], urgency: Urgency) -> None:
-    """Withdraws the facts made from these messages, and has whatever evidence survives read again."""
-    surviving_evidence = erase_from_facts(connection, message_ids)
+    withdraw_and_reread(connection, message_ids, urgency)
     connection.execute(delete(message_texts).where(among(message_texts.c.message_id, message_ids)))
     unindex(connection, message_ids)
+    note_erasure(connection)
+
+
+def withdraw_and_reread(connection: Connection, message_ids: Collection[int], urgency: Urgency) -> None:
+    """Withdraws the facts made from these messages, and has whatever evidence survives read again."""
+    surviving_evidence = erase_from_facts(connection, message_ids)
     _give_windows(connection, surviving_evidence.difference(message_ids), urgency)
     affected = among(messages.c.id, {*message_ids, *surviving_evidence}) & messages.c.window_id.is_not(None)
     reopen(connection, set(connection.scalars(select(messages.c.window_id).where(affected))), urgency)
-    note_erasure(connection)
 
 
 def _give_windows(connection: Connection, message_ids: Collection[int], urgency: Urgency) -> None:

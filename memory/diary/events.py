@@ -93,4 +93,16 @@ class Reacted:
     present: bool = True
 
 
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """A meeting as imported now, by one of its messages. What a person gave overrides what is stored."""
+
+    channel: str
+    source_id: str
+    said_at: datetime
+    title: str
+    is_date_given: bool
+    is_title_given: bool
+
+
 Event = PersonInfo | ChannelInfo | Posted | Deleted | Reacted

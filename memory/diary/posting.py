@@ -65,9 +65,13 @@ def add_messages(
 
 
 def meeting_id(connection: Connection, channel_id: int, title: str) -> int:
-    identity = {"channel_id": channel_id, "title": storable(title)[:300]}
+    identity = {"channel_id": channel_id, "title": meeting_title(title)}
     known: int | None = connection.scalar(select(meetings.c.id).filter_by(**identity))
     return known or connection.execute(insert(meetings).returning(meetings.c.id), identity).scalar_one()
+
+
+def meeting_title(given: str) -> str:
+    return storable(given)[:300]
 
 
 def _meetings_held(connection: Connection, channel_id: int, posts: Sequence[Posted]) -> dict[str, int]:

@@ -14,7 +14,8 @@ from bot.importers.meetings.transcripts import MeetingFiles, load_chat, load_tra
 from bot.importers.meetings.turns import into_turns
 from bot.importers.meetings.zoom_chat import ChatEntry, chat_events
 from bot.importers.source import Assumed, Item, Source, Unreadable
-from memory.diary.events import FILES_WORKSPACE, ChannelInfo, PersonInfo, Posted, Visibility
+from memory.diary.correcting import UNTITLED
+from memory.diary.events import FILES_WORKSPACE, ChannelInfo, Correction, PersonInfo, Posted, Visibility
 
 _DAY_SECONDS = 24 * 3600
 _EARLIEST_ARRIVAL_SECONDS = 6 * 3600
@@ -29,6 +30,7 @@ class MeetingHints:
     day: date | None = None
     title: str | None = None
     audience_id: int | None = None
+    is_one_of_many: bool = False  # one date must not move a whole folder of stored meetings
 
 
 @dataclass(slots=True)
@@ -86,7 +88,7 @@ def read_meeting(files: MeetingFiles, hints: MeetingHints) -> Source:
     name = hints.title or known_as(files.main.path) or meeting.title
     channel = ChannelInfo(meeting.channel, name, Visibility.OPERATOR, audience_id=hints.audience_id)
     with_chat = " with its chat log" if chat and files.transcript else ""
-    items = _items(meeting, transcript, chat, [*assumptions, *problems, channel])
+    items = _items(meeting, transcript, chat, [*assumptions, *problems, channel], hints)
     return Source(f'"{meeting.title}" of {when.day}{with_chat}', FILES_WORKSPACE, items)
 
 
@@ -123,14 +125,18 @@ def _describe(
     if zone:  # the attendee's computer wrote the chat log in local time
         local = start.astimezone(hints.timezone)
         clock_start = local.hour * 3600 + local.minute * 60 + local.second
-    title = hints.title or find_title(transcript.heading, file.path) or f"Meeting of {when.day}"
+    title = hints.title or find_title(transcript.heading, file.path) or f"{UNTITLED}{when.day}"
     return _Meeting(
         fingerprint, f"meeting:{fingerprint}{audience}", title, start.astimezone(UTC), clock_start
     )
 
 
 def _items(
-    meeting: _Meeting, transcript: Transcript, chat: Sequence[ChatEntry], opening: Iterable[Item]
+    meeting: _Meeting,
+    transcript: Transcript,
+    chat: Sequence[ChatEntry],
+    opening: Iterable[Item],
+    hints: MeetingHints,
 ) -> Iterator[Item]:
     yield from opening
     speakers = [cue.speaker for cue in transcript.cues] + [
@@ -138,9 +144,11 @@ def _items(
     ]
     yield from (PersonInfo(speaker, speaker, speaker) for speaker in dict.fromkeys(speakers))
     events: list[Item] = [*_speech(meeting, transcript), *chat_events(chat, meeting.post_chat)]
-    yield from sorted(
-        (event for event in events if isinstance(event, Posted)), key=lambda event: event.said_at
-    )
+    posts = [event for event in events if isinstance(event, Posted)]
+    if posts and (hints.day or hints.title) and not hints.is_one_of_many:
+        given = (hints.day is not None, bool(hints.title))
+        yield Correction(meeting.channel, posts[0].source_id, posts[0].said_at, meeting.title, *given)
+    yield from sorted(posts, key=lambda post: post.said_at)
     yield from (event for event in events if not isinstance(event, Posted))
 
 
