@@ -13,7 +13,7 @@ from bot.commands.ask import ask as answer
 from bot.commands.caller import Caller
 from bot.commands.reply import Reply
 from bot.terminal.catching_up import refresh_vectors
-from bot.terminal.options import as_option, caller_for, channel_option, json_option, open_memory
+from bot.terminal.options import as_option, caller_for, channel_option, json_option, open_memory, say_if_empty
 from bot.terminal.render import print_json, show
 from memory.access.viewer import Viewer
 from memory.bootstrap import Memory
@@ -61,6 +61,7 @@ def ask(
         show(answer(caller, Question(" ".join(words), moment), explain=explain), as_json=as_json)
     else:
         show(_with_live_text(caller, Question(" ".join(words), moment), explain=explain))
+    say_if_empty(memory)
 
 
 def _end_of(words: str, viewer: Viewer) -> datetime:

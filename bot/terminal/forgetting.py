@@ -1,23 +1,30 @@
 """`teamlore forget`."""
 
 import re
+import shlex
 import sys
 
 import click
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from bot.commands.recording import erased_reply
+from bot.commands.reply import Block, Reply, Shape, block, code
 from bot.commands.wording import counted
 from bot.terminal.catching_up import catch_up
 from bot.terminal.options import open_memory
 from bot.terminal.render import show
+from memory.access.tables import people, workspaces
 from memory.access.viewer import Viewer, find_channel, find_person, operator_viewer
+from memory.briefs.identity import identity_of
 from memory.db.columns import among
 from memory.diary.erasure import erase_messages, forget_person, purge_channel
+from memory.diary.events import Platform
 from memory.diary.tables import EventKind, messages
 from memory.errors import BadInputError, NotFoundError
 from memory.facts.reads import get_fact
 from memory.facts.vocabulary import parse_fact_label
+
+_PLACES = {Platform.SLACK: "Slack", Platform.DISCORD: "Discord", Platform.FILES: "transcripts and files"}
 
 
 @click.command()
@@ -56,8 +63,33 @@ def forget(ids: tuple[str, ...], person: str | None, channel: str | None, yes: b
             erased = purge_channel(connection, channel_id)
         else:
             erased = erase_messages(connection, which, EventKind.FORGOTTEN)
-    show(erased_reply(erased))
+        namesakes = _namesakes(connection, person_id) if person_id else []
+    show(Reply([*erased_reply(erased).blocks, *namesakes]))
     catch_up(memory)
+
+
+def _namesakes(connection: Connection, person_id: int) -> list[Block]:
+    """A name is no proof of who spoke, and erasure is for good, so the operator decides."""
+    identity = identity_of(connection, person_id)
+    is_alike = among(people.c.id, identity.person_ids)
+    for name in (people.c.name, people.c.handle):
+        is_alike |= func.lower(name) == func.lower(identity.name)
+    others = connection.execute(
+        select(people.c.external_id, people.c.name, workspaces.c.platform, func.count())
+        .select_from(messages.join(people).join(workspaces))
+        .where(is_alike, ~messages.c.is_erased)
+        .group_by(people.c.id, workspaces.c.platform)
+        .order_by(people.c.id)
+    )
+    lines = [
+        block(
+            Shape.ITEM,
+            f"{name}, {counted(count, 'message')} in {_PLACES[platform]}: ",
+            code(f"teamlore forget --person {shlex.quote(external_id)}"),
+        )
+        for external_id, name, platform, count in others
+    ]
+    return [block(Shape.HEADING, "Not erased, and perhaps the same person"), *lines] if lines else []
 
 
 def _messages_of(connection: Connection, viewer: Viewer, given: str, channel_id: int | None) -> list[int]:

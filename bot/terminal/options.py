@@ -23,6 +23,12 @@ def open_memory() -> Memory:
     return memory
 
 
+def say_if_empty(memory: Memory) -> None:
+    """Or a new user, or one with the wrong TEAMLORE_HOME, would take "nothing" for an answer."""
+    if not caller_for(memory).viewer.channel_ids:
+        click.echo("Nothing is recorded yet. Start with `teamlore import` or `teamlore setup`.", err=True)
+
+
 def required_llm(memory: Memory) -> Llm:
     if memory.llm is None:
         raise BadInputError("This needs an LLM. Set TEAMLORE_LLM_MODEL.")

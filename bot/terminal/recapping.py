@@ -3,7 +3,7 @@
 import click
 
 from bot.commands.recap import recap_of
-from bot.terminal.options import as_option, caller_for, channel_option, json_option, open_memory
+from bot.terminal.options import as_option, caller_for, channel_option, json_option, open_memory, say_if_empty
 from bot.terminal.render import show
 from memory.access.viewer import find_channels
 from memory.briefs.scope import Request, latest_week, parse_request, period_since
@@ -39,5 +39,6 @@ def recap(
         scope = request.scope() or latest_week(connection, viewer, request.channel_ids)
     reply = recap_of(caller, scope, None if everything or as_json else 0)
     show(reply, as_json=as_json)
+    say_if_empty(caller.memory)
     if any(line.buttons for line in reply.blocks):
         click.echo("Add --all to see the rest.", err=True)

@@ -69,7 +69,7 @@ def find_person(connection: Connection, name: str) -> int:
         func.lower(people.c.handle) == func.lower(wanted),
         func.lower(people.c.name) == func.lower(wanted),
     )
-    # Speakers in files are known by name alone and read nothing, so an account in use goes before them.
+    # An account in use goes before a closed one. The id of a speaker in a file is their name.
     for is_active, match in product((True, False), matches):
         found = connection.execute(select(people).where(match, people.c.is_active == is_active)).all()
         if len(found) > 1:
