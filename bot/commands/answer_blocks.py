@@ -6,7 +6,8 @@ from bot.commands.reply import Block, Button, Shape, block, code, quiet, strong,
 from bot.commands.wording import counted, day, details_of, fact_item, quote_block, shorten
 from memory.access.viewer import Viewer
 from memory.diary.reads import Message
-from memory.facts.reads import Evidence, Fact
+from memory.facts.reads import Evidence, Fact, in_order_said
+from memory.facts.vocabulary import Role
 from memory.index.terms import words_of
 from memory.recall.narration import Narration
 from memory.recall.question import Recollection
@@ -70,8 +71,8 @@ def _fact_answer(found: Recollection, viewer: Viewer) -> list[Block]:
         *_runner_up(found, viewer),
         *_replaced(found, viewer),
     ]
-    proof = _quotes(_most_telling_first(fact)[:SHOWN_QUOTES], viewer)
-    proof += [quote_block(message, viewer) for message in found.reasons[:1]]
+    reason = [Evidence(message, message.text, Role.SUPPORTS) for message in found.reasons[:1]]
+    proof = _quotes([*_most_telling_first(fact)[:SHOWN_QUOTES], *reason], viewer)
     is_apart = found.pending or found.disputes or found.runner_up or found.replaced
     blocks += [block(Shape.HEADING, "Evidence for ", code(fact.label)), *proof] if is_apart else proof
     if related := [other for other in others if other not in (found.runner_up, *found.disputes)]:
@@ -87,7 +88,7 @@ def _most_telling_first(fact: Fact) -> list[Evidence]:
 
 
 def _quotes(evidence: Sequence[Evidence], viewer: Viewer) -> list[Block]:
-    return [quote_block(item.message, viewer, item.quote) for item in evidence]
+    return [quote_block(item.message, viewer, item.quote) for item in in_order_said(evidence)]
 
 
 def _buttons(fact: Fact) -> tuple[Button, ...]:

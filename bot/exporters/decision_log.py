@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 from bot.commands.wording import details_of, source_of
 from bot.exporters.markdown import escaped, inline
 from memory.access.viewer import Viewer
-from memory.facts.reads import Fact, get_facts
+from memory.facts.reads import Fact, get_facts, in_order_said
 from memory.facts.tables import facts
 from memory.facts.vocabulary import Status, fact_label
 
@@ -38,6 +38,7 @@ def _entry(fact: Fact, viewer: Viewer) -> str:
         details += f" · replaces {', '.join(map(fact_label, replaced))}"
     heading = statement if fact.status is Status.ACTIVE else f"~~{statement}~~"
     quotes = (
-        f"> “{escaped(item.quote)}” — {inline(source_of(item.message, viewer))}" for item in fact.evidence
+        f"> “{escaped(item.quote)}” — {inline(source_of(item.message, viewer))}"
+        for item in in_order_said(fact.evidence)
     )
     return "".join(f"\n{block}\n" for block in (f"### {fact.label}: {heading}", details, *quotes))

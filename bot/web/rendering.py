@@ -14,6 +14,7 @@ from bot.web.visit import View, Visit
 from memory.access.tables import people
 from memory.access.viewer import Viewer
 from memory.db.columns import now
+from memory.facts.reads import in_order_said
 from memory.facts.vocabulary import fact_label
 
 
@@ -56,6 +57,7 @@ def _templates() -> Environment:
         "clock": _clock,
         "counted": wording.counted,
         "day": wording.day,
+        "in_order_said": in_order_said,
         "label": fact_label,
         "marks": wording.marks_of,
         "number": "{:,}".format,

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from bot.commands import entities, verdicts
 from bot.commands.ask import ask
 from memory.db.columns import now
-from memory.facts.requests import Actor, ActorKind, InvalidateFact, LinkFacts
+from memory.facts.requests import Actor, ActorKind, CreateFact, InvalidateFact, LinkFacts
 from memory.facts.vocabulary import Kind, Mention, Relation
 from memory.index.embedding import embed_pending
 from memory.recall.funnel import recall
@@ -228,3 +229,15 @@ def test_any_text_gets_an_answer(team):
         assert 0 <= ask(team.caller("cy"), Question(text)).data["confidence"] <= 1
 
     answers()
+
+
+def test_the_quotes_under_an_answer_are_in_the_order_said(team):
+    said = [
+        "the auditors asked for a whole quarter",
+        "log retention is 90 days",
+        "changing the cleanup job now",
+    ]
+    reason, decision, assent = (team.quote(team.say("bo", text)) for text in said)
+    team.apply(CreateFact(decision.text, Kind.DECISION, (decision, assent, reason)))
+    embed_pending(team.memory)
+    assert re.findall("“(.*?)”", ask(team.caller(), Question(RETENTION)).text) == said
