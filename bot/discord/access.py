@@ -15,11 +15,12 @@ from bot.discord.permissions import (
     is_recorded,
     person_info,
 )
-from bot.live.platform import PlatformError
+from bot.live.platform import ChannelDeletedError, PlatformError
 from memory.capture.membership import Standing
 from memory.diary.events import ChannelInfo, Visibility
 
 READY_SECONDS = 30
+UNKNOWN_CHANNEL = 10003
 
 
 class ServerAccess:
@@ -63,11 +64,24 @@ class ServerAccess:
             self.remember(found)
         return found if isinstance(found, Channel | discord.Thread) else None
 
+    async def is_deleted(self, channel_id: int) -> bool:
+        """For one that cannot be found. Discord answers 403, not 404, if the bot only lacks access."""
+        try:
+            with suppress(discord.Forbidden):
+                await self._client.fetch_channel(channel_id)
+        except discord.NotFound as error:
+            return error.code == UNKNOWN_CHANNEL
+        return False
+
     def records(self, channel: Channel | discord.Thread) -> bool:
         """A thread is recorded if its channel is."""
         if isinstance(channel, discord.Thread):
             return is_recorded(self.guild.get_channel(channel.parent_id))
         return is_recorded(channel)
+
+    def is_forum(self, channel_id: int) -> bool:
+        """Outside a forum, the message that a thread grew from stays in its channel when the thread goes."""
+        return isinstance(self.guild.get_channel(channel_id), discord.ForumChannel)
 
     def remember(self, thread: discord.Thread) -> None:
         self._threads[thread.id] = thread
@@ -94,6 +108,8 @@ class ServerAccess:
     async def describe(self, channel_id: int) -> ChannelInfo | None:
         guild = await self.ready_guild()
         channel = await self.find(channel_id)
+        if channel is None and await self.is_deleted(channel_id):
+            raise ChannelDeletedError
         if isinstance(channel, discord.Thread):
             return await self._describe_thread(channel) if channel.is_private() else None
         self._open.discard(channel_id)

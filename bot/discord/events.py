@@ -93,8 +93,7 @@ class DiscordEvents:
         if event.thread_type is discord.ChannelType.private_thread:
             self._live.change_channel(str(event.thread_id), controls.erase_deleted_channel)
             return
-        # Outside a forum, the message that a thread grew from stays in its channel.
-        is_post = isinstance(self._access.guild.get_channel(event.parent_id), discord.ForumChannel)
+        is_post = self._access.is_forum(event.parent_id)
         erase = partial(controls.erase_deleted_thread, thread=str(event.thread_id), with_first=is_post)
         self._live.change_channel(str(event.parent_id), erase)
 

@@ -1,15 +1,17 @@
 """Reads history, a page at a time, for whatever happened while the bot was not listening."""
 
 import time
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
 from bot.live.capture import record_heard
 from bot.live.failures import in_words
-from bot.live.platform import Page, Platform
+from bot.live.platform import Page, Platform, ThreadsListed
 from bot.live.roster import Roster
 from memory.bootstrap import Memory
-from memory.capture import scans
+from memory.capture import deletions, scans
+from memory.capture.deletions import Span
 from memory.capture.scans import Scan
 from memory.db.columns import now
 from memory.diary.events import Deleted, Origin, PersonInfo, Posted
@@ -17,6 +19,8 @@ from memory.diary.events import Deleted, Origin, PersonInfo, Posted
 # Live events wait while history is written, so a page goes in parts, with as long a rest after each.
 HEARD_PER_TRANSACTION = 50
 LONGEST_REST_SECONDS = 0.03
+# A message this new may be missing from history without having been deleted, and clocks differ too.
+HISTORY_LAGS_BY = timedelta(minutes=5)
 
 
 def read_next_page(memory: Memory, platform: Platform, roster: Roster) -> bool:
@@ -25,18 +29,19 @@ def read_next_page(memory: Memory, platform: Platform, roster: Roster) -> bool:
     if scan is None:
         return False
     try:
+        asked_at = now()
         page = platform.history(scan)
         described = {item.external_id for item in page.heard if isinstance(item, PersonInfo)}
         authors = {item.author for item in page.heard if isinstance(item, Posted) and not item.is_automatic}
         roster.introduce(authors - described)
-        _store(memory, platform, scan, page)
+        _store(memory, platform, scan, page, asked_at)
     except Exception as error:
         with memory.store.write() as connection:
             scans.postpone(connection, scan, in_words("read this history", error))
     return True
 
 
-def _store(memory: Memory, platform: Platform, scan: Scan, page: Page) -> None:
+def _store(memory: Memory, platform: Platform, scan: Scan, page: Page, asked_at: datetime) -> None:
     for start in range(0, len(page.heard), HEARD_PER_TRANSACTION):
         began = time.monotonic()
         with memory.store.write() as connection:
@@ -46,11 +51,24 @@ def _store(memory: Memory, platform: Platform, scan: Scan, page: Page) -> None:
             record_heard(connection, memory, platform.workspace, part, Origin.BACKFILL)
         time.sleep(min(time.monotonic() - began, LONGEST_REST_SECONDS))
     with memory.store.write() as connection:
-        if gone := [
-            Deleted(scan.channel, id_, now()) for id_ in scans.vanished(connection, scan, page.returned)
+        up_to = asked_at - HISTORY_LAGS_BY if page.has_newest else None
+        span = deletions.shown_in_full(connection, scan, page.returned.values(), page.is_whole_back_to, up_to)
+        gone = deletions.vanished(connection, scan, span, page.returned) if span else []
+        if deleted := [
+            Deleted(scan.channel, id_, now()) for id_ in gone + [scan.thread] * page.is_first_deleted
         ]:
-            record_heard(connection, memory, platform.workspace, gone, Origin.BACKFILL)
+            record_heard(connection, memory, platform.workspace, deleted, Origin.BACKFILL)
+        scans.recheck_threads(connection, scan, _unlisted_threads(connection, scan, page, span))
         _move_on(connection, scan, page)
+
+
+def _unlisted_threads(connection: Connection, scan: Scan, page: Page, span: Span | None) -> set[str]:
+    expected: set[str] = set()
+    if page.threads_listed is ThreadsListed.ACTIVE_SINCE_FLOOR:
+        expected = deletions.threads_active(connection, scan)
+    elif page.threads_listed and span:
+        expected = deletions.threads_begun_in(connection, scan, span, page.returned)
+    return expected - {thread.thread for thread in page.threads}
 
 
 def _move_on(connection: Connection, scan: Scan, page: Page) -> None:

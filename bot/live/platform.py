@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum, auto
 from typing import Protocol
 
 from bot.commands.reply import Block
@@ -11,6 +12,7 @@ from memory.capture.scans import Scan, ThreadSummary
 from memory.capture.uploads import Attached
 from memory.diary.events import ChannelInfo, Event, PersonInfo, WorkspaceInfo
 from memory.errors import TeamloreError
+from memory.periods import BEGINNING
 
 Heard = Event | Attached
 EARLIER_MESSAGES = 6
@@ -24,6 +26,17 @@ class NotSentError(PlatformError):
     """The request certainly had no effect, and may work later."""
 
 
+class ChannelDeletedError(PlatformError):
+    """The channel is certainly gone, and not just closed to the bot."""
+
+
+class ThreadsListed(Enum):
+    """Which threads a page lists without fail. One of those that it leaves out may have been deleted."""
+
+    BEGUN_IN_PAGE = auto()
+    ACTIVE_SINCE_FLOOR = auto()
+
+
 @dataclass(slots=True)
 class Page:
     """One request's worth of history."""
@@ -34,6 +47,14 @@ class Page:
     threads: list[ThreadSummary] = field(default_factory=list)
     has_more: bool = False
     has_unreadable: bool = False
+    # What the page proves beyond its own oldest and newest message.
+    has_newest: bool = False
+    is_whole_back_to: datetime | None = None
+    threads_listed: ThreadsListed | None = None
+    is_first_deleted: bool = False  # the message that the scanned thread began with
+
+    def mark_thread_deleted(self, *, with_first: bool) -> None:
+        self.has_newest, self.is_whole_back_to, self.is_first_deleted = True, BEGINNING, with_first
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +82,7 @@ class Platform(Protocol):
         """Those that every full member can read, with or without the bot. Call `channels` first."""
 
     def channel(self, channel: str) -> ChannelInfo | None:
-        """With its members. None if the bot is not in it."""
+        """With its members. None if the bot is not in it. May raise ChannelDeletedError."""
 
     def history(self, scan: Scan) -> Page: ...
 

@@ -9,14 +9,14 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from bot.live.failures import log_failure
-from bot.live.platform import Platform, PlatformError
+from bot.live.platform import ChannelDeletedError, Platform, PlatformError
 from memory import outbox
 from memory.access.directory import LIVE_ACCESS_LASTS, Directory
 from memory.access.tables import channels
 from memory.access.viewer import Viewer, person_viewer
 from memory.bootstrap import Memory
 from memory.capture import membership, scans
-from memory.capture.controls import hide
+from memory.capture.controls import erase_deleted_channel, hide
 from memory.capture.membership import Standing, StandingCheck
 from memory.diary.events import ChannelInfo, Origin, PersonInfo
 from memory.diary.masking import storable
@@ -96,12 +96,16 @@ class Roster:
     def describe_channel(self, channel: str) -> int | None:
         """Stores who is in it now, and returns its id. None if the bot is not in it."""
         gaps = self._gaps
-        info = self._platform.channel(channel)
+        leave = hide
+        try:
+            info = self._platform.channel(channel)
+        except ChannelDeletedError:
+            info, leave = None, erase_deleted_channel
         if info is None:
             self._known_channels.discard(channel)
             with self._memory.store.write() as connection:
                 if channel_id := membership.attended_channels(connection, self.workspace_id).get(channel):
-                    hide(connection, channel_id)
+                    leave(connection, channel_id)
             return None
         channel_id = self._store_channel(info, after_gap=self._gaps_planned.get(channel) != gaps)
         self._gaps_planned[channel] = gaps

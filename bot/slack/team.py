@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from pydantic import ValidationError
 
 from bot.commands.reply import Block
-from bot.live.platform import EARLIER_MESSAGES, Heard, Page, Place
+from bot.live.platform import EARLIER_MESSAGES, Heard, Page, Place, ThreadsListed
 from bot.live.uploads import download, may_be_transcript
 from bot.slack import blocks as block_kit
 from bot.slack.api import RefusedError, SlackApi, next_cursor
@@ -25,10 +26,14 @@ from config.slack import SlackSettings
 from memory.capture.membership import Standing
 from memory.capture.scans import Scan, ThreadSummary
 from memory.capture.uploads import Attached, File
+from memory.db.columns import now
 from memory.diary.events import ChannelInfo, PersonInfo, Platform, Posted, WorkspaceInfo
 
 PAGE_SIZE = 200
 CHANNEL_TYPES = "public_channel,private_channel"
+# A retention policy removes history by age, without a word. It can hardly be the cause when the channel's
+# missing oldest message is younger than any policy allows, or barely older than one that is still there.
+SHORTEST_RETENTION, OLDEST_MARGIN = timedelta(days=1), timedelta(hours=1)
 
 
 class SlackTeam:
@@ -130,17 +135,28 @@ class SlackTeam:
         else:
             oldest = f"{max(scan.floor.timestamp(), 0):.6f}" if scan.floor else None
             method, bounds = "conversations.history", {"latest": scan.cursor, "oldest": oldest}
-        page = Page()
+        page, is_limited = Page(), False
         try:
             for answer in self.api.pages(method, channel=scan.channel, limit=PAGE_SIZE, **bounds):
                 for raw in answer.get("messages") or ():
                     self._add(page, scan, raw)
+                is_limited |= bool(answer.get("is_limited"))
                 if page.returned.keys() - {scan.thread}:
                     page.has_more = bool(next_cursor(answer) or answer.get("has_more"))
                     break
         except RefusedError as error:
             if error.code != "thread_not_found":
                 raise
+            if self._shows_history_before(scan.channel, scan.thread):
+                page.mark_thread_deleted(with_first=False)
+            return page
+        if scan.thread:
+            page.has_newest = not page.has_more
+        elif times := [*page.returned.values(), *filter(None, [scan.cursor_at])]:
+            page.has_newest, page.threads_listed = scan.cursor is None, ThreadsListed.BEGUN_IN_PAGE
+            if not (page.has_more or is_limited):
+                beyond_retention = min(min(times) - OLDEST_MARGIN, now() - SHORTEST_RETENTION)
+                page.is_whole_back_to = max(beyond_retention, scan.floor or beyond_retention)
         return page
 
     def earlier(self, place: Place, before: str) -> dict[str, str]:
@@ -165,6 +181,12 @@ class SlackTeam:
 
     def message(self, person: str, blocks: Sequence[Block]) -> None:
         self.post(Place(person), blocks)
+
+    def _shows_history_before(self, channel: str, ts: str) -> bool:
+        """Slack finds a thread no more once it is deleted, but also once it is too old."""
+        return bool(
+            self.api.call("conversations.history", channel=channel, latest=ts, limit=1).get("messages")
+        )
 
     def _add(self, page: Page, scan: Scan, raw: Any) -> None:
         try:

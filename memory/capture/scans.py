@@ -1,6 +1,6 @@
 """The queue of history to read. It is kept in SQL, so a catch-up resumes where it stopped."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -10,7 +10,6 @@ from memory.access.tables import channels
 from memory.access.viewer import Viewer
 from memory.capture.tables import coverage, scans
 from memory.db.columns import now
-from memory.diary.notes import NOTE_PREFIX
 from memory.diary.tables import messages
 
 # Platforms drop events even while connected, so history is also read again on a schedule.
@@ -124,28 +123,9 @@ def follow_threads(connection: Connection, scan: Scan, threads: Collection[Threa
             _add(connection, scan.channel_id, thread.thread, None)
 
 
-def vanished(connection: Connection, scan: Scan, returned: Mapping[str, datetime]) -> list[str]:
-    """Stored messages that lie between two which the platform returned, and were not returned themselves.
-
-    Outside those two, a plan's limit or a missing permission looks the same as a deletion.
-    """
-    if not returned:
-        return []
-    times = [*returned.values(), *filter(None, [scan.cursor_at])]
-    is_reply = messages.c.thread != messages.c.source_id
-    if scan.thread:
-        in_stream = (messages.c.thread == scan.thread) & is_reply
-    else:
-        in_stream = messages.c.thread.is_(None) | ~is_reply
-    between = select(messages.c.source_id).where(
-        messages.c.channel_id == scan.channel_id,
-        messages.c.said_at > min(times),
-        messages.c.said_at < max(times),
-        in_stream,
-        ~messages.c.is_erased,
-        ~messages.c.source_id.startswith(NOTE_PREFIX),
-    )
-    return [source_id for source_id in connection.scalars(between) if source_id not in returned]
+def recheck_threads(connection: Connection, scan: Scan, threads: Collection[str]) -> None:
+    for thread in threads:
+        _add(connection, scan.channel_id, thread, None)
 
 
 def gaps(connection: Connection, viewer: Viewer) -> list[Gap]:

@@ -226,3 +226,46 @@ def test_an_event_that_cannot_be_parsed_ends_no_session_and_loses_no_message(dis
     discord.dispatch("MESSAGE_CREATE", {"channel_id": missed["channel_id"]})
     heard = discord.say(BO, "and after it")
     eventually(lambda: list(diary.texts()) == [missed["id"], heard])
+
+
+def test_what_was_deleted_while_the_bot_was_stopped_is_erased(discord_server, running, diary):
+    guild, moments = discord_server.guild, (now() - timedelta(days=30 - n) for n in range(30))
+
+    def write(channel=None, **details):
+        return guild.write(BO, "hello", channel, at=next(moments), **details)["id"]
+
+    oldest, first, second, newest = write(), write(), write(), write()
+    kept, thread = guild.add_thread(guild.general, first), guild.add_thread(guild.general, second)
+    post = guild.add_thread(guild.forum, guild.next_id(next(moments)))
+    private = guild.add_thread(guild.general, members={BOT, BO})
+    reply, last_reply = write(kept), write(kept)
+    write(thread), write(post, id=post), write(post), write(private), write(guild.leads)
+    with running(channels=4):
+        assert len(diary.texts()) == 11
+
+    for channel, message in ((guild.general, oldest), (guild.general, newest), (kept, last_reply)):
+        del guild.messages[channel][message]
+    guild.channels[kept]["message_count"] = 1
+    for channel in (thread, post, private, guild.leads):
+        del guild.channels[channel]
+    with running(channels=2):
+        eventually(lambda: list(diary.texts()) == [first, second, reply])
+
+
+def test_a_permission_lost_during_a_catch_up_erases_nothing(discord_server, running, diary):
+    guild = discord_server.guild
+    for number in range(150):
+        guild.write(BO, "hello", at=now() - timedelta(days=30, minutes=number))
+    with running():
+        pass
+
+    class Revoking(dict):
+        """Read once, and from then on empty, as Discord answers without the permission."""
+
+        def __iter__(self):
+            guild.messages[guild.general] = {}
+            return super().__iter__()
+
+    history = guild.messages[guild.general] = Revoking(guild.messages[guild.general])
+    with running():
+        assert len(diary.texts()) == 150 and guild.messages[guild.general] is not history

@@ -216,3 +216,55 @@ def test_a_refused_token_stops_the_start_with_its_cause(slack_server, memory, mo
     monkeypatch.setenv(f"TEAMLORE_SLACK_{setting}", "stale")
     with pytest.raises(PlatformError, match="invalid_auth"), start_bots(memory):
         pass
+
+
+def after_an_absence(slack_server, running, diary, change):
+    """What the diary loses when Slack's history changes while the bot is stopped."""
+    with running():
+        before = diary.texts()
+    change(slack_server.team.messages["CGENERAL"])
+    with running():
+        return before.keys() - diary.texts().keys()
+
+
+@pytest.mark.parametrize("page_size", [2, 200])
+def test_deletions_at_the_ends_of_a_channel_and_its_threads_are_found(
+    slack_server, running, diary, page_size
+):
+    team = slack_server.team
+    team.page_size = page_size
+    oldest, _, long, short, whole, _, newest = (
+        team.write("UBO", f"message {n}", ts=days_ago(30, n))["ts"] for n in range(7)
+    )
+    *_, last, only, orphan = (
+        team.write("UCY", "a reply", thread_ts=parent, ts=days_ago(20, n))["ts"]
+        for n, parent in enumerate([long, long, long, long, short, whole])
+    )
+    deleted = {oldest, newest, last, only, whole, orphan}
+    assert after_an_absence(slack_server, running, diary, lambda said: [*map(said.pop, deleted)]) == deleted
+
+
+@pytest.mark.parametrize("visible_days", [0, 15, 29.99])
+def test_history_that_is_cut_by_age_is_not_taken_for_deleted(slack_server, running, diary, visible_days):
+    team = slack_server.team
+    parent, *_ = (team.write("UBO", "hello", ts=days_ago(days))["ts"] for days in (40, 30, 29.98, 10))
+    team.write("UCY", "a reply", thread_ts=parent, ts=days_ago(39))
+
+    def expire(said):
+        for ts in [ts for ts in said if float(ts) < float(days_ago(visible_days))]:
+            del said[ts]
+
+    assert after_an_absence(slack_server, running, diary, expire) == set()
+
+
+def test_a_message_that_history_does_not_show_yet_is_not_taken_for_deleted(slack_server, running, diary):
+    slack_server.team.write("UBO", "hello", ts=days_ago(3))
+    with running():
+        ts = slack_server.say("UBO", "just now")
+        slack_server.team.messages["CGENERAL"] = {
+            key: message
+            for key, message in slack_server.team.messages["CGENERAL"].items()
+            if key < days_ago(1)
+        }
+    with running():
+        assert ts in diary.texts()

@@ -86,14 +86,12 @@ class DiscordApi:
         overwrites = guild.channels[channel]["permission_overwrites"]
         if any(one["id"] == BOT and int(one["deny"]) & HISTORY for one in overwrites):
             return []
+        said = guild.messages[channel]
         older = sorted(
-            (id_ for id_ in list(guild.messages[channel]) if int(id_) < int(asked.get("before", 2**63))),
+            (id_ for id_ in list(said) if int(id_) < int(asked.get("before", 2**63))),
             key=int,
         )
-        return [
-            guild.messages[channel][id_]
-            for id_ in older[::-1][: min(int(asked["limit"]), self._server.page_size)]
-        ]
+        return [said[id_] for id_ in older[::-1][: min(int(asked["limit"]), self._server.page_size)]]
 
     def reactors(self, asked, channel, message):
         people = sorted(self._guild_of(channel).reactions[message])
