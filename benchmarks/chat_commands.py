@@ -17,11 +17,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from benchmarks.live import serving, timed
 from bot.commands.invocation import listed_commands
 from memory.access.tables import channels, people, workspaces
+from memory.capture.tables import coverage
+from memory.db.columns import now
 from memory.db.store import Store, sqlite_url
 from memory.diary.events import Platform
 from memory.diary.tables import messages
@@ -84,6 +86,9 @@ def _hand_over(
     added = {row.id: add(row.external_id, row.name) for row in connection.execute(select(channels)).all()}
     for channel_id, external_id in added.items():
         connection.execute(update(channels).filter_by(id=channel_id).values(external_id=external_id))
+    # The loopback has none of this history, and a full scan would take its threads for deleted.
+    read = insert(coverage).values(planned_at=now(), fully_planned_at=now())
+    connection.execute(read, [{"channel_id": channel_id} for channel_id in added])
     return added[_commonest(connection, messages.c.channel_id)]
 
 

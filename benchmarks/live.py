@@ -44,10 +44,11 @@ def serving(home: Path, platform: SlackServer | DiscordServer, channel_count: in
     own = {"TEAMLORE_HOME": str(home), "TEAMLORE_CHAT_COMMANDS_PER_MINUTE": "100000"}
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TEAMLORE_")}
     diary = Diary(Memory(Settings().embedded_in(home)))
+    began = now()
     service = Service(["serve"], home / "log", inherited | own | platform.environment)
     try:
         service.wait_until(service.is_healthy)
-        diary.wait_until_caught_up(channel_count)
+        diary.wait_until_caught_up(channel_count, since=began)
         eventually(lambda: not diary.rows(select(outbox).filter_by(taken_at=None)), 600)
         yield diary
     finally:
