@@ -64,6 +64,9 @@ class Directory:
         # A file without permissions says nothing about them, so an audience given earlier stands.
         if self._is_live or info.visibility is not Visibility.OPERATOR or info.audience_id:
             values |= {"visibility": info.visibility, "audience_id": info.audience_id}
+        audience = select(channels.c.is_local_only).filter_by(id=info.audience_id)
+        if info.audience_id and self._connection.scalar(audience):
+            values["is_local_only"] = True
         if self._is_live and (info.members is not None or not channel.access_expires_at):
             # Members known only from an export are not believed once the platform itself is heard.
             values["access_expires_at"] = now() + (timedelta() if info.members is None else LIVE_ACCESS_LASTS)

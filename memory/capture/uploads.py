@@ -92,8 +92,6 @@ def claim_meeting(connection: Connection, upload: Upload, meeting: str) -> bool:
     erased = update(channels).where(channels.c.external_id == meeting, channels.c.purged_at.is_not(None))
     connection.execute(erased.values(external_id=f"{meeting}/before-{upload.id}"))
     meeting_channel_id = Directory(connection, FILES_WORKSPACE, Origin.EXPORT).channel(meeting).id
-    is_local_only = connection.scalar(select(channels.c.is_local_only).filter_by(id=upload.channel_id))
-    connection.execute(update(channels).filter_by(id=meeting_channel_id).values(is_local_only=is_local_only))
     connection.execute(update(uploads).filter_by(id=upload.id).values(meeting_channel_id=meeting_channel_id))
     return True
 

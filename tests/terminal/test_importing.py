@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from memory.diary.masking import MAX_MESSAGE_CHARS
-from tests.llm.scripts import Reader
+from tests.llm.scripts import Reader, keep_local
 
 
 def meeting(path, words="good morning"):
@@ -82,3 +82,11 @@ def test_an_empty_store_says_that_it_is_empty(cli):
     assert all("Nothing is recorded yet" in cli(*words).stderr for words in (["ask", "why?"], ["recap"]))
     cli("import", meeting("standup.vtt"))
     assert cli("ask", "why?").stderr == ""
+
+
+def test_a_transcript_imported_for_a_local_only_channel_reaches_no_hosted_model(model, team, cli):
+    model.default = Reader()
+    keep_local(team, "leads")
+    cli("import", meeting("a.vtt", "we are closing the Lisbon office"), "--audience", "leads")
+    cli("import", meeting("b.vtt", "we are opening a Porto office"), "--audience", "general")
+    assert ("Lisbon" in model.seen, "Porto" in model.seen) == (False, True)
