@@ -36,6 +36,7 @@ class ChatCommand:
     is_posted: bool = False  # its reply goes to the channel, so it must word it for the channel
 
 
+LORE_SUMMARY = "Remember, correct and look into facts"
 FACT = Parameter("id", "The fact, as in F12")
 ENTITY = Parameter("entity", "A person, project, service or other subject")
 PLAN = Parameter("plan", "What you mean to do, and when")
@@ -47,6 +48,7 @@ def _recall(caller: Caller, question: str) -> Reply:
     return ask(caller, Question(question))
 
 
+# Discord takes at most 25 listed commands under /lore.
 CHAT_COMMANDS = (
     ChatCommand(
         "recall",

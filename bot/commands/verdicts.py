@@ -32,16 +32,10 @@ def correct(caller: Caller, label: str, statement: str) -> Reply:
     return rule(caller, label, "Corrected.", lambda fact: fact.correct(statement))
 
 
-def rule(
-    caller: Caller,
-    label: str,
-    done: str,
-    action: Callable[[Verdicts], int | None],
-    seen_version: int | None = None,
-) -> Reply:
+def rule(caller: Caller, label: str, done: str, action: Callable[[Verdicts], int | None]) -> Reply:
     """`action` may return another fact to show, as a correction does."""
     with caller.memory.store.write() as connection:
-        verdicts = Verdicts.on(connection, caller.viewer, parse_fact_label(label), seen_version)
+        verdicts = Verdicts.on(connection, caller.viewer, parse_fact_label(label))
         shown = action(verdicts) or verdicts.fact.id
     return _outcome(caller, done, shown)
 

@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bot.commands.chat import Parameter
-from bot.commands.invocation import MAX_TYPED_CHARS, listed_commands, split_name, top_level_names
+from bot.commands.chat import LORE_SUMMARY, Parameter
+from bot.commands.invocation import MAX_TYPED_CHARS, listed_commands, top_level_names
 from bot.commands.suggestions import has_suggestions
 from bot.commands.wording import shorten
 from bot.payload import Many, Payload
 from config.chat import ChatSettings
 
-MAX_SUBCOMMANDS = 25
 MAX_DESCRIPTION_CHARS = 100
 _SUBCOMMAND, _STRING, _IN_SERVERS = 1, 3, 0
-# Takes the commands that do not fit in the group, as typed text.
-OTHER = "other"
 
 
 class _Option(Payload):
@@ -40,11 +37,7 @@ def definitions(settings: ChatSettings) -> list[dict[str, Any]]:
     ]
     grouped = sorted((c for c in listed_commands() if not c.is_top_level), key=lambda c: c.is_for_admins)
     subcommands = [_described(command.name, command.summary, command.parameters) for command in grouped]
-    if len(grouped) > MAX_SUBCOMMANDS:
-        names = ", ".join(command.name for command in grouped[MAX_SUBCOMMANDS - 1 :])
-        typed = Parameter("command", "Its name, and whatever it takes")
-        subcommands[MAX_SUBCOMMANDS - 1 :] = [_described(OTHER, f"Run another command: {names}", (typed,))]
-    group = _described(settings.lore_command, "Remember, correct and look into facts", ())
+    group = _described(settings.lore_command, LORE_SUMMARY, ())
     group["options"] = [subcommand | {"type": _SUBCOMMAND} for subcommand in subcommands]
     return [command | {"type": 1, "contexts": [_IN_SERVERS]} for command in (*top_level, group)]
 
@@ -62,7 +55,7 @@ def typed_command(data: object, settings: ChatSettings) -> Typed:
     text = (
         " ".join(values.get(p.name, "") for p in command.parameters) if command else " ".join(values.values())
     )
-    return Typed(*(split_name(text) if name == OTHER else (name, text)), focused)
+    return Typed(name, text, focused)
 
 
 def _described(name: str, summary: str, parameters: tuple[Parameter, ...]) -> dict[str, Any]:

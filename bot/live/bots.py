@@ -19,10 +19,6 @@ class Bots:
     def __bool__(self) -> bool:
         return bool(self.probes)
 
-    def connections(self) -> dict[str, bool]:
-        """Whether each platform, by name, is connected now."""
-        return {name: is_connected() for name, is_connected in self.probes.items()}
-
 
 @contextmanager
 def start_bots(memory: Memory) -> Iterator[Bots]:

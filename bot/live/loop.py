@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from bot.live.failures import log_failure
 
+IDLE_SECONDS = 1
 LONGEST_RETRY_SECONDS = 30
 STOP_SECONDS = 5
 
@@ -12,8 +13,8 @@ STOP_SECONDS = 5
 class Loop:
     """`step` returns whether there may be more to do at once."""
 
-    def __init__(self, doing: str, step: Callable[[], bool], idle_seconds: float = 1) -> None:
-        self._doing, self._step, self._idle_seconds = doing, step, idle_seconds
+    def __init__(self, doing: str, step: Callable[[], bool]) -> None:
+        self._doing, self._step = doing, step
         self._woken, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name=doing, daemon=True)
 
@@ -36,7 +37,7 @@ class Loop:
         while not self._stopping.is_set():
             try:
                 if not self._step():
-                    self._woken.wait(self._idle_seconds)
+                    self._woken.wait(IDLE_SECONDS)
                     self._woken.clear()
                 retry_seconds = 1
             except Exception as error:

@@ -1,6 +1,6 @@
 """The Slack app's manifest, made from the table of commands and the least scopes."""
 
-from bot.commands.chat import CHAT_COMMANDS
+from bot.commands.chat import CHAT_COMMANDS, LORE_SUMMARY
 from bot.commands.invocation import parameters_hint
 from config.chat import ChatSettings
 from config.slack import EVENTS, SCOPES
@@ -13,7 +13,7 @@ def manifest(settings: ChatSettings, request_url: str | None = None) -> dict[str
         for command in CHAT_COMMANDS
         if command.is_top_level
     ]
-    commands.append((settings.lore_command, "Remember, correct and look into facts", "help"))
+    commands.append((settings.lore_command, LORE_SUMMARY, "help"))
     receiver = {"request_url": request_url} if request_url else {}
     return {
         "display_information": {"name": "teamlore", "description": "Remembers what your team decided."},

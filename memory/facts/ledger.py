@@ -1,4 +1,4 @@
-"""Writes validated changes: each to its fact and to the log, together. Only `apply` uses this."""
+"""Writes validated changes: each to its fact and to the log, together. It keeps the reports too."""
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 

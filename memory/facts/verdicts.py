@@ -9,7 +9,7 @@ from memory.dates import find_due
 from memory.db.columns import among, now
 from memory.diary.notes import write_note
 from memory.entities.names import find_mentions
-from memory.errors import NotAllowedError, RefusedChangeError, StaleChangeError
+from memory.errors import NotAllowedError, RefusedChangeError
 from memory.facts.apply import apply_requests
 from memory.facts.chains import Chains
 from memory.facts.ledger import Ledger
@@ -52,12 +52,8 @@ class Verdicts:
     fact: Fact
 
     @classmethod
-    def on(
-        cls, connection: Connection, viewer: Viewer, fact_id: int, seen_version: int | None = None
-    ) -> "Verdicts":
+    def on(cls, connection: Connection, viewer: Viewer, fact_id: int) -> "Verdicts":
         fact = get_fact(connection, viewer, fact_id)
-        if seen_version is not None and seen_version != fact.version:
-            raise StaleChangeError(f"{fact.label} changed after you saw it. Look at it again first.")
         if fact.status is Status.WITHDRAWN:
             raise RefusedChangeError(f"{fact.label} was withdrawn: its evidence is gone.")
         return cls(connection, viewer, fact)

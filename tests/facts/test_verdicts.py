@@ -4,9 +4,8 @@ import pytest
 
 from bot.commands import review, verdicts
 from bot.commands.facts import why
-from memory.errors import NotAllowedError, NotFoundError, StaleChangeError
+from memory.errors import NotAllowedError, NotFoundError
 from memory.facts.requests import LinkFacts
-from memory.facts.verdicts import Verdicts
 from memory.facts.vocabulary import Relation, Status
 from tests.support.team import CHANNELS
 
@@ -34,13 +33,6 @@ def test_a_hidden_fact_looks_like_a_missing_one(team):
     for fact_id in (hidden, 999):
         with pytest.raises(NotFoundError, match=f"^There is no fact F{fact_id}.$"):
             why(team.caller("cy"), f"F{fact_id}")
-
-
-def test_a_stale_edit_is_refused(team):
-    seen = team.fact(team.state("standup is at nine"))
-    verdicts.archive(team.caller("ana"), seen.label)
-    with pytest.raises(StaleChangeError):
-        verdicts.rule(team.caller("ana"), seen.label, "", Verdicts.restore, seen.version)
 
 
 def test_a_correction_keeps_the_id_only_for_spelling(team):

@@ -42,15 +42,11 @@ def test_a_message_becomes_an_answer_that_can_be_shared_reported_and_invalidated
 
 
 def test_every_listed_command_is_registered_and_answers(discord):
-    grouped = {option["name"] for option in discord.commands[-1]["options"]}
     for command in (command for command in CHAT_COMMANDS if command.is_listed):
         options = {parameter.name: "F1" for parameter in command.parameters}
-        if command.is_top_level or command.name in grouped:
-            reply = discord.command(
-                ANA, command.name if command.is_top_level else f"lore {command.name}", **options
-            )
-        else:
-            reply = discord.command(ANA, "lore other", command=" ".join([command.name, *options.values()]))
+        reply = discord.command(
+            ANA, command.name if command.is_top_level else f"lore {command.name}", **options
+        )
         assert not any(words in words_of(reply) for words in ("fault", "no such command", "missing")), (
             command.name
         )
