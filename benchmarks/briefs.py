@@ -5,10 +5,6 @@ TEAMLORE_HOME=big python -m benchmarks.briefs week      on a store from benchmar
 """
 
 import argparse
-import os
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -19,6 +15,7 @@ from statistics import median
 
 from sqlalchemy import select
 
+from benchmarks.terminal import run
 from bot.commands.checking import check
 from bot.commands.recap import recap_of
 from bot.commands.who import who
@@ -33,15 +30,10 @@ WEEK = timedelta(weeks=1)
 
 
 def time_meeting(path: Path) -> None:
-    teamlore = Path(sys.executable).with_name("teamlore")
     with tempfile.TemporaryDirectory() as home:
-        started = time.perf_counter()
-        for command in (["import", str(path)], ["recap", "last meeting"]):
-            environment = os.environ | {"TEAMLORE_HOME": home}
-            shown = subprocess.run([teamlore, *command], env=environment, check=True, capture_output=True)
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(*shown.stdout.decode().splitlines()[:2], sep="\n")
-    print(f"{time.perf_counter() - started:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU")
+        importing, _, _ = run(Path(home), "import", str(path.resolve()))
+        recapping, _, shown = run(Path(home), "recap", "last meeting")
+    print(*shown.splitlines()[:2], f"{importing + recapping:.1f} s", sep="\n")
 
 
 def time_weeks() -> None:
@@ -59,11 +51,11 @@ def time_weeks() -> None:
     _report("who", lambda: who(caller, "billing"))
 
 
-def _report(name: str, run: Callable[[], object]) -> None:
+def _report(name: str, command: Callable[[], object]) -> None:
     walls, cpus = [], []
     for _ in range(RUNS):
         wall, cpu = time.perf_counter(), time.process_time()
-        run()
+        command()
         walls.append(1000 * (time.perf_counter() - wall))
         cpus.append(1000 * (time.process_time() - cpu))
     print(f"{name}: median {median(walls):.0f} ms ({median(cpus):.0f} of CPU), first {cpus[0]:.0f} of CPU")

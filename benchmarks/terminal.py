@@ -28,7 +28,6 @@ COMMANDS = [
     ["todo"],
     ["who", "reports"],
     ["check", "we launch next Tuesday"],
-    ["verify"],
 ]
 
 

@@ -4,8 +4,7 @@ from bot.commands.answer_blocks import explanation, narrated_answer, plain_answe
 from bot.commands.as_json import Json, fact_json, message_json
 from bot.commands.caller import Caller
 from bot.commands.reply import Reply, Shape, block, warning
-from memory.access.viewer import Viewer
-from memory.llm.access import for_model
+from bot.commands.with_model import llm_for
 from memory.recall.funnel import recall
 from memory.recall.narration import Narration, narrate
 from memory.recall.question import Question, Recollection
@@ -27,18 +26,9 @@ def ask(caller: Caller, question: Question, *, explain: bool = False) -> Reply:
 
 def _narration(caller: Caller, question: Question) -> Narration:
     memory = caller.memory
-    if memory.llm is None or _is_asked_locally(caller):
+    if (llm := llm_for(caller)) is None:
         return Narration(recall(memory, caller.viewer, question))
-    return narrate(memory, memory.llm, caller.viewer, question, caller.on_text)
-
-
-def _is_asked_locally(caller: Caller) -> bool:
-    """A question typed in a local-only channel is that channel's words too."""
-    if caller.channel_id is None:
-        return False
-    here = Viewer(frozenset([caller.channel_id]), caller.viewer.timezone)
-    with caller.memory.store.read() as connection:
-        return not for_model(connection, here).channel_ids
+    return narrate(memory, llm, caller.viewer, question, caller.on_text)
 
 
 def _as_json(found: Recollection, answer: str) -> Json:

@@ -10,7 +10,7 @@ from config.settings import Settings
 from memory.access.tables import channel_managers, people
 from memory.access.viewer import channel_viewer, person_viewer
 from memory.errors import NotAllowedError
-from memory.facts.reads import get_fact, get_facts
+from memory.facts.reads import get_fact, get_facts, in_order_said
 from memory.facts.tables import reports
 from memory.facts.verdicts import Verdicts, may_rule_on
 from memory.facts.vocabulary import parse_fact_label
@@ -52,7 +52,10 @@ def share(caller: Caller, label: str) -> Reply:
         [
             block(Shape.TEXT, strong(statement_of(fact))),
             block(Shape.NOTE, code(fact.label), " ", *details_of(fact, audience)),
-            *(quote_block(item.message, audience, item.quote) for item in fact.evidence[:SHARED_QUOTES]),
+            *(
+                quote_block(item.message, audience, item.quote)
+                for item in in_order_said(fact.evidence[:SHARED_QUOTES])
+            ),
             block(Shape.NOTE, quiet(f"Shared by {sharer}"), buttons=buttons),
         ]
     )

@@ -2,7 +2,7 @@
 
 from bot.commands.caller import Caller
 from bot.commands.reply import Button, Reply, Shape, block, quiet, say, strong
-from bot.commands.wording import counted, day
+from bot.commands.wording import counted, day, some_of
 from memory.briefs.meetings import Meeting, audience_of, list_meetings, speakers_of
 from memory.briefs.scope import Scope
 from memory.briefs.sittings import LONGEST_SITTING, end_meeting, start_meeting
@@ -34,11 +34,10 @@ def meeting(caller: Caller, action: str, title: str = "") -> Reply:
 def meeting_card(caller: Caller, held: Meeting) -> Reply:
     with caller.memory.store.read() as connection:
         speakers, audience = speakers_of(connection, held), audience_of(connection, caller.viewer, held)
-    others = f" and {counted(len(rest), 'other')}" if (rest := speakers[SHOWN_SPEAKERS:]) else ""
     blocks = [
         block(Shape.TEXT, strong(held.title), quiet(" · meeting")),
         block(Shape.NOTE, f"Date: {day(held.started_at, caller.viewer)}, {counted(held.minutes, 'minute')}"),
-        block(Shape.NOTE, f"Speakers: {', '.join(speakers[:SHOWN_SPEAKERS])}{others}"),
+        block(Shape.NOTE, f"Speakers: {some_of(speakers, SHOWN_SPEAKERS)}"),
         block(Shape.NOTE, f"Audience: {audience}", buttons=(_recap_button(held),)),
     ]
     date = held.started_at.astimezone(caller.viewer.timezone).date().isoformat()

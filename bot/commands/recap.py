@@ -10,7 +10,7 @@ from bot.commands.caller import Caller
 from bot.commands.recap_sections import Section, gaps_of, reason_of, sections_of, summary_blocks
 from bot.commands.reply import Block, Button, Reply, Shape, block, quiet, strong, warning
 from bot.commands.with_model import ask_model
-from bot.commands.wording import counted, day
+from bot.commands.wording import counted, day, some_of
 from memory.access.viewer import Viewer
 from memory.briefs.recap import Recap, gather_recap
 from memory.briefs.scope import Request, Scope, from_bookmark, note_recap, parse_request, since_last_seen
@@ -99,8 +99,7 @@ def _header(gathered: Recap, viewer: Viewer) -> list[Block]:
     scope, speakers = gathered.scope, gathered.speakers
     details = [counted(gathered.message_count, "message")]
     if scope.meeting:
-        others = f" and {counted(len(rest), 'other')}" if (rest := speakers[SHOWN_SPEAKERS:]) else ""
-        details = [counted(scope.meeting.minutes, "minute"), ", ".join(speakers[:SHOWN_SPEAKERS]) + others]
+        details = [counted(scope.meeting.minutes, "minute"), some_of(speakers, SHOWN_SPEAKERS)]
     if scope.namesakes:
         details.append(f"the latest of {scope.namesakes + 1} meetings that match")
     title = strong(f"Recap of {_title(gathered, viewer)}")

@@ -1,5 +1,6 @@
 """How facts, messages, dates and numbers read in every reply."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 from bot.commands.reply import Block, Button, Shape, Span, block, code, quiet, warning
@@ -13,6 +14,11 @@ MAX_QUOTE_CHARS = 280
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def some_of(names: Sequence[str], limit: int) -> str:
+    others = f" and {counted(len(names) - limit, 'other')}" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + others
 
 
 def shorten(text: str, limit: int = MAX_QUOTE_CHARS) -> str:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import discord
 
 from bot.discord.permissions import is_open, is_recorded, person_info
+from bot.discord.text import message_text
 from bot.live.platform import Heard, Place
 from bot.live.uploads import may_be_transcript
 from memory.capture.uploads import Attached, File
@@ -104,17 +105,11 @@ def _own_name(guild: discord.Guild) -> re.Pattern[str]:
 
 
 def _text(message: discord.Message, guild: discord.Guild) -> str:
-    parts = [message.content]
-    parts += [
-        f"> {line}" for forwarded in message.message_snapshots for line in forwarded.content.splitlines()
-    ]
-    if message.author.bot:  # a person's embeds are link previews
-        for embed in message.embeds:
-            parts += [
-                embed.title or "",
-                embed.description or "",
-                *(f"{f.name}: {f.value}" for f in embed.fields),
-            ]
-    parts += [f"[file: {attachment.filename}]" for attachment in message.attachments]
-    parts += [f"[sticker: {sticker.name}]" for sticker in message.stickers]
-    return plain_text("\n".join(filter(None, parts)), guild, message.mentions).strip()
+    text = message_text(
+        message.content,
+        (forwarded.content for forwarded in message.message_snapshots),
+        message.embeds if message.author.bot else (),
+        (attachment.filename for attachment in message.attachments),
+        (sticker.name for sticker in message.stickers),
+    )
+    return plain_text(text, guild, message.mentions)

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, AwareDatetime, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from bot.discord.text import message_text
 from bot.importers.files import File
 from bot.importers.json_stream import read_field, read_records
 from bot.importers.source import Item, Skipped, Source, Unreadable
@@ -154,18 +155,13 @@ def _posted(message: _Message, guild: _Guild, channel: _Channel, home: str) -> P
 def _text(message: _Message) -> str:
     # With `--markdown false` the exporter leaves mentions as ids.
     names = {user.id: _shown_name(user) for user in message.mentions}
-    parts = [_MENTION.sub(lambda mention: "@" + names.get(mention[1], mention[1]), message.content)]
-    parts += [f"> {line}" for line in message.forwarded_message.content.splitlines()]
-    if message.author.is_bot:  # a person's embeds are link previews
-        for embed in message.embeds:
-            parts += [
-                embed.title,
-                embed.description,
-                *(f"{field.name}: {field.value}" for field in embed.fields),
-            ]
-    parts += [f"[file: {attachment.file_name}]" for attachment in message.attachments]
-    parts += [f"[sticker: {sticker.name}]" for sticker in message.stickers]
-    return "\n".join(part for part in parts if part).strip()
+    return message_text(
+        _MENTION.sub(lambda mention: "@" + names.get(mention[1], mention[1]), message.content),
+        [message.forwarded_message.content],
+        message.embeds if message.author.is_bot else (),
+        (attachment.file_name for attachment in message.attachments),
+        (sticker.name for sticker in message.stickers),
+    )
 
 
 def _reactions(message: _Message, posted: Posted) -> Iterator[Item]:

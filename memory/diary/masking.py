@@ -46,6 +46,10 @@ def mask_secrets(text: str) -> str:
     return _LABELLED.sub(_mask_labelled, _TOKENS.sub(MASK, storable(text)))
 
 
+def masked_line(text: str) -> str:
+    return " ".join(mask_secrets(text).split())
+
+
 def _mask_labelled(match: re.Match[str]) -> str:
     if match["label"] is None:
         return (match["url"] or match["header"]) + MASK

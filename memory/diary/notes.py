@@ -10,7 +10,7 @@ from memory.access.tables import channels, people, workspaces
 from memory.access.viewer import Viewer
 from memory.db.columns import now
 from memory.diary.events import FILES_WORKSPACE, Origin, PersonInfo, Posted, WorkspaceInfo
-from memory.diary.masking import mask_secrets
+from memory.diary.masking import masked_line
 from memory.diary.posting import add_messages
 from memory.diary.windows import Urgency
 from memory.errors import BadInputError, NotRecordedError
@@ -29,7 +29,7 @@ def notes_channel(connection: Connection) -> int:
 def checked_note(text: str) -> str:
     if len(text) > MAX_STATEMENT_CHARS:
         raise BadInputError(f"A statement has at most {MAX_STATEMENT_CHARS:,} characters.")
-    if not (note := " ".join(mask_secrets(text).split())):
+    if not (note := masked_line(text)):
         raise BadInputError("Say what to remember.")
     return note
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from memory.access.viewer import Viewer
 from memory.db.columns import among, now
 from memory.db.store import note_erasure
-from memory.diary.masking import mask_secrets
+from memory.diary.masking import mask_secrets, masked_line
 from memory.diary.notes import NOTE_PREFIX
 from memory.drafts.passages import cited_in
 from memory.drafts.reads import Desk
@@ -102,4 +102,4 @@ def _title(text: str) -> str:
 def _one_line(text: str) -> str:
     if len(text) > MAX_TITLE_CHARS:
         raise BadInputError(f"A title or heading has at most {MAX_TITLE_CHARS} characters.")
-    return " ".join(mask_secrets(text).split())
+    return masked_line(text)

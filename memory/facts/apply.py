@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from memory.access.tables import people
 from memory.db.columns import AnyRow, among
-from memory.diary.masking import mask_secrets
+from memory.diary.masking import masked_line
 from memory.diary.tables import messages
 from memory.entities.mentions import add_mentions
 from memory.errors import RefusedChangeError
@@ -232,7 +232,7 @@ def _settle_chains(connection: Connection, fact_ids: set[int]) -> None:
 
 
 def _checked_statement(statement: str) -> str:
-    text = " ".join(mask_secrets(statement).split())
+    text = masked_line(statement)
     _require(bool(text), "A fact needs a statement.")
     _require(len(text) <= MAX_STATEMENT_CHARS, f"A statement has at most {MAX_STATEMENT_CHARS:,} characters.")
     return text
