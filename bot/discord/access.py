@@ -16,7 +16,7 @@ from bot.discord.permissions import (
     person_info,
 )
 from bot.live.platform import ChannelDeletedError, PlatformError
-from memory.capture.membership import Standing
+from memory.capture.membership import Rights
 from memory.diary.events import ChannelInfo, Visibility
 
 READY_SECONDS = 30
@@ -127,11 +127,11 @@ class ServerAccess:
         channels = ((channel_id, self.guild.get_channel(channel_id)) for channel_id in self._open)
         return [str(id_) for id_, channel in channels if not (is_recorded(channel) and is_open(channel))]
 
-    def standing(self, user: discord.User | discord.Member) -> Standing:
+    def rights(self, user: discord.User | discord.Member) -> Rights:
         """Open channels have no stored members: everyone reads them."""
         joined, manages, barred = set(), set(), set()
         for channel_id, is_reader, is_manager in (
-            self._rights(user) if isinstance(user, discord.Member) else ()
+            self._by_channel(user) if isinstance(user, discord.Member) else ()
         ):
             if not is_reader:
                 barred.add(str(channel_id))
@@ -139,11 +139,11 @@ class ServerAccess:
                 joined.add(str(channel_id))
             if is_reader and is_manager:
                 manages.add(str(channel_id))
-        return Standing(
+        return Rights(
             person_info(user), frozenset(joined), frozenset(manages), frozenset(() if user.bot else barred)
         )
 
-    def _rights(self, member: discord.Member) -> Iterator[tuple[int, bool, bool]]:
+    def _by_channel(self, member: discord.Member) -> Iterator[tuple[int, bool, bool]]:
         granted = {c.id: c.permissions_for(member) for c in self.guild.channels if is_recorded(c)}
         for channel in self.guild.channels:
             held = granted.get(channel.id, discord.Permissions.none())

@@ -9,7 +9,7 @@ import discord
 
 from bot.discord.messages import emoji_name, heard_in, mentions_bot, place_of, question_in
 from bot.discord.server import DiscordServer
-from bot.live.dispatch import Mention
+from bot.live.dispatch import BotMention
 from bot.live.platform import Place
 from bot.live.workspace import LiveWorkspace
 from memory.capture import controls
@@ -32,7 +32,7 @@ class DiscordEvents:
             source_id = str(message.id)
             is_in_thread = isinstance(await self._access.find(message.channel.id), discord.Thread)
             place = place if is_in_thread else Place(place.channel, source_id)
-            mention = Mention(str(message.author.id), place, source_id, question_in(message, guild))
+            mention = BotMention(str(message.author.id), place, source_id, question_in(message, guild))
             self._commands.submit(self._live.dispatcher.answer, mention)
 
     async def changed(self, message: discord.Message) -> Place | None:

@@ -16,7 +16,7 @@ from bot.discord.commands import typed_command
 from bot.discord.embeds import ButtonIds, Pressed
 from bot.discord.messages import place_of, plain_text
 from bot.discord.server import DiscordServer
-from bot.live.dispatch import Dispatcher, Request
+from bot.live.dispatch import CommandRequest, Dispatcher
 from bot.live.event_loop import EventLoop
 from bot.live.failures import log_failure
 from bot.payload import Many, Payload
@@ -59,10 +59,10 @@ class DiscordInteractions:
 
     async def autocomplete(self, interaction: discord.Interaction) -> None:
         focused = typed_command(interaction.data, self._settings).focused
-        standing = self._server.access.standing(interaction.user)
+        rights = self._server.access.rights(interaction.user)
         # Not among the commands' threads: with those busy, it would miss its three seconds.
         found = await asyncio.to_thread(
-            lambda: suggest(self._dispatcher.person_caller(standing), *focused) if focused else []
+            lambda: suggest(self._dispatcher.person_caller(rights), *focused) if focused else []
         )
         await interaction.response.autocomplete(
             [
@@ -84,7 +84,7 @@ class DiscordInteractions:
 
     async def _run(self, interaction: discord.Interaction, command: str, text: str) -> None:
         await interaction.response.defer(ephemeral=True, thinking=True)
-        request = Request(
+        request = CommandRequest(
             str(interaction.user.id),
             None,
             command,
@@ -96,7 +96,7 @@ class DiscordInteractions:
             request = replace(
                 request,
                 place=place_of(interaction.channel),
-                standing=self._server.access.standing(interaction.user),
+                rights=self._server.access.rights(interaction.user),
                 may_post=held.administrator
                 or (held.send_messages_in_threads if is_thread else held.send_messages),
             )

@@ -10,7 +10,7 @@ from bot.discord.permissions import is_open, is_recorded, person_info
 from bot.discord.text import message_text
 from bot.live.platform import Heard, Place
 from bot.live.uploads import may_be_transcript
-from memory.capture.uploads import Attached, File
+from memory.capture.uploads import Attached, AttachedFile
 from memory.diary.events import Posted
 
 _REFERENCE = re.compile(r"<(@[!&]?|#)(\d{1,20})>")
@@ -53,7 +53,9 @@ def heard_in(message: discord.Message, place: Place, guild: discord.Guild) -> li
         else [person_info(message.author)]
     )
     files = tuple(
-        File(str(a.id), a.filename, a.url) for a in message.attachments if may_be_transcript(a.filename)
+        AttachedFile(str(a.id), a.filename, a.url)
+        for a in message.attachments
+        if may_be_transcript(a.filename)
     )
     attached = [Attached(place.channel, posted.source_id, files)] if files or message.edited_at else []
     return [*stranger, posted, *attached]

@@ -17,7 +17,7 @@ from bot.live.event_loop import EventLoop, Result
 from bot.live.platform import EARLIER_MESSAGES, Page, Place
 from bot.live.uploads import download
 from config.discord import DiscordSettings
-from memory.capture.membership import Standing
+from memory.capture.membership import Rights
 from memory.capture.scans import Scan
 from memory.diary.events import ChannelInfo, PersonInfo, Platform, WorkspaceInfo
 
@@ -45,12 +45,12 @@ class DiscordServer:
         return self._run(members())
 
     def person(self, person: str) -> PersonInfo:
-        return self.standing(person).person
+        return self.rights(person).person
 
-    def standing(self, person: str) -> Standing:
-        async def look() -> Standing:
+    def rights(self, person: str) -> Rights:
+        async def look() -> Rights:
             member = (await self.access.ready_guild()).get_member(int(person))
-            return self.access.standing(member or await self._client.fetch_user(int(person)))
+            return self.access.rights(member or await self._client.fetch_user(int(person)))
 
         return self._run(look())
 

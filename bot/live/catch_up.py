@@ -7,11 +7,11 @@ from sqlalchemy import Connection
 
 from bot.live.capture import record_heard
 from bot.live.failures import in_words
-from bot.live.platform import Page, Platform, ThreadsListed
+from bot.live.platform import Page, PlatformAdapter, ThreadsListed
 from bot.live.roster import Roster
 from memory.bootstrap import Memory
 from memory.capture import deletions, scans
-from memory.capture.deletions import Span
+from memory.capture.deletions import Interval
 from memory.capture.scans import Scan
 from memory.db.columns import now
 from memory.diary.events import Deleted, Origin, PersonInfo, Posted
@@ -23,7 +23,7 @@ LONGEST_REST_SECONDS = 0.03
 HISTORY_LAGS_BY = timedelta(minutes=5)
 
 
-def read_next_page(memory: Memory, platform: Platform, roster: Roster) -> bool:
+def read_next_page(memory: Memory, platform: PlatformAdapter, roster: Roster) -> bool:
     with memory.store.read() as connection:
         scan = scans.next_scan(connection, roster.workspace_id)
     if scan is None:
@@ -41,7 +41,7 @@ def read_next_page(memory: Memory, platform: Platform, roster: Roster) -> bool:
     return True
 
 
-def _store(memory: Memory, platform: Platform, scan: Scan, page: Page, asked_at: datetime) -> None:
+def _store(memory: Memory, platform: PlatformAdapter, scan: Scan, page: Page, asked_at: datetime) -> None:
     for start in range(0, len(page.heard), HEARD_PER_TRANSACTION):
         began = time.monotonic()
         with memory.store.write() as connection:
@@ -52,22 +52,24 @@ def _store(memory: Memory, platform: Platform, scan: Scan, page: Page, asked_at:
         time.sleep(min(time.monotonic() - began, LONGEST_REST_SECONDS))
     with memory.store.write() as connection:
         up_to = asked_at - HISTORY_LAGS_BY if page.has_newest else None
-        span = deletions.shown_in_full(connection, scan, page.returned.values(), page.is_whole_back_to, up_to)
-        gone = deletions.vanished(connection, scan, span, page.returned) if span else []
+        interval = deletions.shown_in_full(
+            connection, scan, page.returned.values(), page.is_whole_back_to, up_to
+        )
+        gone = deletions.vanished(connection, scan, interval, page.returned) if interval else []
         if deleted := [
             Deleted(scan.channel, id_, now()) for id_ in gone + [scan.thread] * page.is_first_deleted
         ]:
             record_heard(connection, memory, platform.workspace, deleted, Origin.BACKFILL)
-        scans.recheck_threads(connection, scan, _unlisted_threads(connection, scan, page, span))
+        scans.recheck_threads(connection, scan, _unlisted_threads(connection, scan, page, interval))
         _move_on(connection, scan, page)
 
 
-def _unlisted_threads(connection: Connection, scan: Scan, page: Page, span: Span | None) -> set[str]:
+def _unlisted_threads(connection: Connection, scan: Scan, page: Page, interval: Interval | None) -> set[str]:
     expected: set[str] = set()
     if page.threads_listed is ThreadsListed.ACTIVE_SINCE_FLOOR:
         expected = deletions.threads_active(connection, scan)
-    elif page.threads_listed and span:
-        expected = deletions.threads_begun_in(connection, scan, span, page.returned)
+    elif page.threads_listed and interval:
+        expected = deletions.threads_begun_in(connection, scan, interval, page.returned)
     return expected - {thread.thread for thread in page.threads}
 
 

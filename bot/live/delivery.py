@@ -11,7 +11,7 @@ from bot.commands.invocation import checked_arguments, find_command
 from bot.commands.reply import Block
 from bot.live.dispatch import Dispatcher
 from bot.live.failures import log_failure
-from bot.live.platform import NotSentError, Place, Platform, PlatformError
+from bot.live.platform import NotSentError, Place, PlatformAdapter, PlatformError
 from memory import outbox
 from memory.access.tables import channels, people
 from memory.bootstrap import Memory
@@ -22,7 +22,9 @@ Send = Callable[[Sequence[Block]], None]
 
 
 class Courier:
-    def __init__(self, memory: Memory, platform: Platform, dispatcher: Dispatcher, workspace_id: int) -> None:
+    def __init__(
+        self, memory: Memory, platform: PlatformAdapter, dispatcher: Dispatcher, workspace_id: int
+    ) -> None:
         self._memory, self._platform, self._dispatcher = memory, platform, dispatcher
         self._workspace_id = workspace_id
 
@@ -77,10 +79,10 @@ class Courier:
     def _caller(self, person: str, channel: str) -> Caller:
         if not person:
             return self._dispatcher.channel_caller(channel)
-        standing = self._platform.standing(person)
-        if not standing.person.is_active:
+        rights = self._platform.rights(person)
+        if not rights.person.is_active:
             raise NotFoundError("They have left.")
-        return self._dispatcher.person_caller(standing, Place(channel) if channel else None)
+        return self._dispatcher.person_caller(rights, Place(channel) if channel else None)
 
     def _addresses(self, notice: Notice) -> tuple[str, str]:
         with self._memory.store.read() as connection:

@@ -15,13 +15,13 @@ from bot.commands.help import help_
 from bot.commands.invocation import checked_arguments, find_command
 from bot.commands.reply import Block, Button, Shape, block, quiet, say
 from bot.live.failures import in_words, log_failure
-from bot.live.platform import Place, Platform
+from bot.live.platform import Place, PlatformAdapter
 from bot.live.roster import Roster
 from bot.live.shelf import Remainder, Shelf, diary_end
 from memory.access.tables import channels
 from memory.access.viewer import channel_viewer
 from memory.bootstrap import Memory
-from memory.capture.membership import Standing, channel_id_of
+from memory.capture.membership import Rights, channel_id_of
 from memory.diary.masking import mask_secrets
 from memory.diary.tables import messages
 from memory.errors import NotAllowedError, NotRecordedError
@@ -33,18 +33,18 @@ REDELIVERY_SECONDS = 3600
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class CommandRequest:
     person: str
     place: Place | None  # None in a direct message
     command: str
     text: str = ""
-    standing: Standing | None = None  # where the platform sent it along
+    rights: Rights | None = None  # where the platform sent it along
     may_post: bool = True
     on_text: Callable[[str], None] = lambda _: None
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class BotMention:
     person: str
     place: Place  # where the answer goes
     source_id: str
@@ -52,7 +52,7 @@ class Mention:
 
 
 class Dispatcher:
-    def __init__(self, memory: Memory, platform: Platform, roster: Roster) -> None:
+    def __init__(self, memory: Memory, platform: PlatformAdapter, roster: Roster) -> None:
         self._memory, self._platform, self._roster = memory, platform, roster
         self._settings = memory.settings.chat
         self._shelf = Shelf()
@@ -60,7 +60,7 @@ class Dispatcher:
         self._recent: dict[str, deque[float]] = defaultdict(deque)
         self._answered: TTLCache[tuple[str, str], bool] = TTLCache(10_000, REDELIVERY_SECONDS)
 
-    def run(self, request: Request) -> Sequence[Block]:
+    def run(self, request: CommandRequest) -> Sequence[Block]:
         """The private reply, which fits in one message. A failure is a reply too."""
         try:
             self._count(request.person)
@@ -68,7 +68,7 @@ class Dispatcher:
         except Exception as error:
             return say(in_words("run that command", error)).blocks
 
-    def answer(self, mention: Mention) -> None:
+    def answer(self, mention: BotMention) -> None:
         """In the open, so from only what everyone in the channel may read."""
         try:
             if self._is_repeat(mention):
@@ -80,8 +80,8 @@ class Dispatcher:
         except Exception as error:
             log_failure("answer a mention", error)
 
-    def person_caller(self, standing: Standing, place: Place | None = None) -> Caller:
-        viewer = self._roster.confirm(standing)
+    def person_caller(self, rights: Rights, place: Place | None = None) -> Caller:
+        viewer = self._roster.confirm(rights)
         with self._memory.store.read() as connection:
             here = channel_id_of(connection, self._roster.workspace_id, place.channel) if place else None
         return Caller(self._memory, viewer, here if here in viewer.channel_ids else None)
@@ -109,10 +109,8 @@ class Dispatcher:
             parts[-1] = [*parts[-1], block(Shape.NOTE, quiet("The rest is too long to post."))]
         return parts
 
-    def _run(self, request: Request) -> Sequence[Block]:
-        caller = self.person_caller(
-            request.standing or self._platform.standing(request.person), request.place
-        )
+    def _run(self, request: CommandRequest) -> Sequence[Block]:
+        caller = self.person_caller(request.rights or self._platform.rights(request.person), request.place)
         with self._memory.store.read() as connection:
             if request.command == MORE:
                 return self._first_part(self._shelf.get(connection, caller.viewer, request.text))
@@ -136,7 +134,7 @@ class Dispatcher:
         token = self._shelf.put(replace(reply, blocks=reply.blocks[count:]))
         return [*reply.blocks[:count], block(Shape.NOTE, buttons=(Button("More", MORE, token),))]
 
-    def _answer(self, mention: Mention) -> Sequence[Block]:
+    def _answer(self, mention: BotMention) -> Sequence[Block]:
         try:
             caller = self.channel_caller(mention.place.channel)
             if mention.text.lower() in ("", "help"):
@@ -146,7 +144,7 @@ class Dispatcher:
             return say(in_words("answer that", error)).blocks
         return [replace(b, buttons=tuple(one for one in b.buttons if one.command != "share")) for b in blocks]
 
-    def _earlier(self, caller: Caller, mention: Mention) -> tuple[str, ...]:
+    def _earlier(self, caller: Caller, mention: BotMention) -> tuple[str, ...]:
         """They may reach a language model, so whatever is off the record or forgotten is left out."""
         with self._memory.store.read() as connection:
             is_guarded = select(channels.c.is_paused | channels.c.is_local_only).filter_by(
@@ -160,7 +158,7 @@ class Dispatcher:
             left_out = set(connection.scalars(erased.where(messages.c.source_id.in_(said))))
         return tuple(mask_secrets(text) for source_id, text in said.items() if source_id not in left_out)
 
-    def _is_repeat(self, mention: Mention) -> bool:
+    def _is_repeat(self, mention: BotMention) -> bool:
         key = (mention.place.channel, mention.source_id)
         with self._counting:
             is_repeat = key in self._answered

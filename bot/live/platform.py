@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from bot.commands.reply import Block
-from memory.capture.membership import Standing
+from memory.capture.membership import Rights
 from memory.capture.scans import Scan, ThreadSummary
 from memory.capture.uploads import Attached
 from memory.diary.events import ChannelInfo, Event, PersonInfo, WorkspaceInfo
@@ -63,7 +63,7 @@ class Place:
     thread: str | None = None
 
 
-class Platform(Protocol):
+class PlatformAdapter(Protocol):
     """One Slack workspace or Discord server. Every method may block, and may raise PlatformError."""
 
     workspace: WorkspaceInfo
@@ -72,7 +72,7 @@ class Platform(Protocol):
 
     def person(self, person: str) -> PersonInfo: ...
 
-    def standing(self, person: str) -> Standing:
+    def rights(self, person: str) -> Rights:
         """Someone is waiting for this, so it never waits out a rate limit."""
 
     def channels(self) -> Collection[str]:

@@ -9,7 +9,7 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from bot.live.failures import log_failure
-from bot.live.platform import ChannelDeletedError, Platform, PlatformError
+from bot.live.platform import ChannelDeletedError, PlatformAdapter, PlatformError
 from memory import outbox
 from memory.access.directory import LIVE_ACCESS_LASTS, Directory
 from memory.access.tables import channels
@@ -17,7 +17,7 @@ from memory.access.viewer import Viewer, person_viewer
 from memory.bootstrap import Memory
 from memory.capture import membership, scans
 from memory.capture.controls import erase_deleted_channel, hide
-from memory.capture.membership import Standing, StandingCheck
+from memory.capture.membership import Rights, RightsCheck
 from memory.diary.events import ChannelInfo, Origin, PersonInfo
 from memory.diary.masking import storable
 from memory.diary.record import record
@@ -30,7 +30,7 @@ PEOPLE_PER_TRANSACTION = 200
 class Roster:
     """Events only say what to look at again. They come in any order, and the platform's answer is current."""
 
-    def __init__(self, memory: Memory, platform: Platform, wake: Callable[[], None]) -> None:
+    def __init__(self, memory: Memory, platform: PlatformAdapter, wake: Callable[[], None]) -> None:
         self._memory, self._platform, self._wake = memory, platform, wake
         with memory.store.write() as connection:
             self.workspace_id = Directory(connection, platform.workspace, Origin.LIVE).workspace_id
@@ -74,19 +74,19 @@ class Roster:
         elif channel := self._take(self._stale_channels):
             self._or_again_soon(lambda: self.describe_channel(channel))
         elif person := self._take(self._stale_people):
-            self._or_again_soon(lambda: self.confirm(self._platform.standing(person)))
+            self._or_again_soon(lambda: self.confirm(self._platform.rights(person)))
         else:
             return False
         return True
 
-    def confirm(self, standing: Standing) -> Viewer:
-        """Stores someone's standing. The viewer is read in the same transaction, ahead of any refresh."""
-        self._describe_people([standing.person])
+    def confirm(self, rights: Rights) -> Viewer:
+        """Stores someone's rights. The viewer is read in the same transaction, ahead of any refresh."""
+        self._describe_people([rights.person])
         with self._memory.store.read() as connection:
-            if (check := StandingCheck(connection, self.workspace_id, standing)).agrees:
+            if (check := RightsCheck(connection, self.workspace_id, rights)).agrees:
                 return person_viewer(connection, self._memory.settings, check.person_id)
         with self._memory.store.write() as connection:
-            check = StandingCheck(connection, self.workspace_id, standing)
+            check = RightsCheck(connection, self.workspace_id, rights)
             check.mend()
             viewer = person_viewer(connection, self._memory.settings, check.person_id)
         for channel in check.wrongly_open:

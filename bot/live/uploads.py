@@ -13,7 +13,7 @@ from bot.importers.limits import MAX_TRANSCRIPT_BYTES, spell_size
 from bot.importers.meetings.transcripts import SUFFIXES
 from bot.importers.recognise import read_transcript
 from bot.live.failures import in_words
-from bot.live.platform import Platform, PlatformError
+from bot.live.platform import PlatformAdapter, PlatformError
 from memory import outbox
 from memory.bootstrap import Memory
 from memory.capture import uploads
@@ -49,7 +49,7 @@ def download(url: str, hosts: Iterable[HttpUrl], headers: Mapping[str, str] | No
     return bytes(data)
 
 
-def import_next_upload(memory: Memory, platform: Platform, workspace_id: int) -> bool:
+def import_next_upload(memory: Memory, platform: PlatformAdapter, workspace_id: int) -> bool:
     with memory.store.read() as connection:
         upload = uploads.next_upload(connection, workspace_id)
     if upload is None:

@@ -11,7 +11,7 @@ from bot.live.catch_up import read_next_page
 from bot.live.delivery import Courier
 from bot.live.dispatch import Dispatcher
 from bot.live.loop import Loop
-from bot.live.platform import Heard, Platform
+from bot.live.platform import Heard, PlatformAdapter
 from bot.live.roster import Roster
 from bot.live.uploads import import_next_upload
 from memory.bootstrap import Memory
@@ -23,7 +23,7 @@ COMMAND_THREADS = 8
 
 
 class LiveWorkspace:
-    def __init__(self, memory: Memory, platform: Platform, capture: Capture) -> None:
+    def __init__(self, memory: Memory, platform: PlatformAdapter, capture: Capture) -> None:
         self._platform, self._capture = platform, capture
         access = Loop("refresh access", self._waking_all(lambda: self.roster.step()))
         self.roster: Roster = Roster(memory, platform, access.wake)

@@ -4,7 +4,7 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
-from bot.live.dispatch import Mention
+from bot.live.dispatch import BotMention
 from bot.live.platform import Place
 from bot.live.workspace import LiveWorkspace
 from bot.payload import Identifier, IdentifierOrEmpty, Payload
@@ -95,7 +95,7 @@ class SlackEvents:
     def _mention(self, message: SlackMessage, channel: str) -> None:
         if message.user and not (message.bot_id or message.edited.ts):
             place = Place(channel, message.thread_ts or message.ts)
-            mention = Mention(message.user, place, message.ts, self._team.words(message.text))
+            mention = BotMention(message.user, place, message.ts, self._team.words(message.text))
             self._commands.submit(self._live.dispatcher.answer, mention)
 
     def _reaction(self, event: _Reaction, *, is_present: bool) -> None:

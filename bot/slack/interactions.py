@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.commands.invocation import split_name, top_level_names, wanted_by_button
 from bot.commands.reply import Block, say
-from bot.live.dispatch import Dispatcher, Request
+from bot.live.dispatch import CommandRequest, Dispatcher
 from bot.live.platform import Place, PlatformError
 from bot.payload import Identifier, IdentifierOrEmpty, Many, Payload
 from bot.slack import blocks as block_kit
@@ -105,7 +105,9 @@ class SlackInteractions:
 
     def _run(self, person: str, pending: _Pending) -> None:
         place = Place(pending.channel, pending.thread) if pending.channel else None
-        self._respond(pending, self._dispatcher.run(Request(person, place, pending.command, pending.text)))
+        self._respond(
+            pending, self._dispatcher.run(CommandRequest(person, place, pending.command, pending.text))
+        )
 
     def _respond(self, pending: _Pending, blocks: Sequence[Block]) -> None:
         private = {"response_type": "ephemeral", "replace_original": False}

@@ -23,9 +23,9 @@ from bot.slack.messages import (
 )
 from bot.slack.payloads import SlackChannel, SlackMessage, SlackUser, Stamp
 from config.slack import SlackSettings
-from memory.capture.membership import Standing
+from memory.capture.membership import Rights
 from memory.capture.scans import Scan, ThreadSummary
-from memory.capture.uploads import Attached, File
+from memory.capture.uploads import Attached, AttachedFile
 from memory.db.columns import now
 from memory.diary.events import ChannelInfo, PersonInfo, Platform, Posted, WorkspaceInfo
 
@@ -56,7 +56,7 @@ class SlackTeam:
     def person(self, person: str, *, is_urgent: bool = False) -> PersonInfo:
         return self._person(self.api.call("users.info", user=person, is_urgent=is_urgent)["user"])
 
-    def standing(self, person: str) -> Standing:
+    def rights(self, person: str) -> Rights:
         info = self.person(person, is_urgent=True)
         joined = []
         if info.is_active:
@@ -67,7 +67,7 @@ class SlackTeam:
             except RefusedError as error:
                 if error.code != "user_not_found":  # as for someone from another organisation
                     raise
-        return Standing(info, frozenset(SlackChannel.model_validate(raw).id for raw in joined))
+        return Rights(info, frozenset(SlackChannel.model_validate(raw).id for raw in joined))
 
     def channels(self) -> list[str]:
         listed = self.api.listed("conversations.list", "channels", types=CHANNEL_TYPES)
@@ -115,7 +115,7 @@ class SlackTeam:
             return []
         app = [] if current.user or not current.bot_id else [unlisted_author(current)]
         files = tuple(
-            File(file.id, file.name, url)
+            AttachedFile(file.id, file.name, url)
             for file in current.files
             if may_be_transcript(file.name) and (url := file.url_private_download or file.url_private)
         )

@@ -1,7 +1,7 @@
 """Tells from a page of history what was deleted while the bot was not listening.
 
 A plan's limit, a retention policy and a missing permission all look like deletion, and erasure is for good.
-So a message counts as deleted only within a span in which the platform showed all that it has.
+So a message counts as deleted only within an interval in which the platform showed all that it has.
 """
 
 from collections.abc import Collection
@@ -18,7 +18,7 @@ _IS_REPLY = messages.c.thread != messages.c.source_id
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class Interval:
     """Its ends are not included."""
 
     start: datetime
@@ -34,7 +34,7 @@ def shown_in_full(
     times: Collection[datetime],
     back_to: datetime | None,
     up_to: datetime | None,
-) -> Span | None:
+) -> Interval | None:
     """From the oldest message returned to the newest, and beyond where the page was the last or the first.
 
     If anything older than `back_to` is missing too, then history is being cut by age.
@@ -44,18 +44,20 @@ def shown_in_full(
     if back_to:
         older = select(messages.c.id).where(_in_stream(scan), messages.c.said_at <= back_to)
         starts += [] if connection.scalar(older.limit(1)) else [back_to]
-    return Span(min(starts), max(ends)) if starts and ends else None
+    return Interval(min(starts), max(ends)) if starts and ends else None
 
 
-def vanished(connection: Connection, scan: Scan, span: Span, returned: Collection[str]) -> list[str]:
-    stored = select(messages.c.source_id).where(_in_stream(scan), span.holds(messages.c.said_at))
+def vanished(connection: Connection, scan: Scan, interval: Interval, returned: Collection[str]) -> list[str]:
+    stored = select(messages.c.source_id).where(_in_stream(scan), interval.holds(messages.c.said_at))
     return [source_id for source_id in connection.scalars(stored) if source_id not in returned]
 
 
-def threads_begun_in(connection: Connection, scan: Scan, span: Span, returned: Collection[str]) -> set[str]:
-    """Those that have replies in the diary, and began within the span or with a returned message."""
+def threads_begun_in(
+    connection: Connection, scan: Scan, interval: Interval, returned: Collection[str]
+) -> set[str]:
+    """Those that have replies in the diary, and began within the interval or with a returned message."""
     here = messages.c.channel_id == scan.channel_id
-    within = connection.scalars(select(messages.c.source_id).where(here, span.holds(messages.c.said_at)))
+    within = connection.scalars(select(messages.c.source_id).where(here, interval.holds(messages.c.said_at)))
     threads = select(messages.c.thread).where(here, _IS_REPLY, ~messages.c.is_erased)
     return set(connection.scalars(threads.where(messages.c.thread.in_({*within, *returned}))))
 

@@ -12,8 +12,8 @@ from memory.diary.events import PersonInfo, Visibility
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
-    """One person's place in a workspace at this moment. Channels go by the platform's ids."""
+class Rights:
+    """What one person may read and manage at this moment. Channels go by the platform's ids."""
 
     person: PersonInfo
     joined: frozenset[str]
@@ -78,22 +78,20 @@ def close_to_non_members(connection: Connection, workspace_id: int, which: Itera
     )
 
 
-class StandingCheck:
-    """Compares a standing with the store. Usually they agree, and a command then needs no write."""
+class RightsCheck:
+    """Compares someone's rights with the store. Usually they agree, and a command then needs no write."""
 
-    def __init__(self, connection: Connection, workspace_id: int, standing: Standing) -> None:
+    def __init__(self, connection: Connection, workspace_id: int, rights: Rights) -> None:
         self._connection = connection
         self._workspace_id = workspace_id
-        them = select(people.c.id).filter_by(
-            workspace_id=workspace_id, external_id=standing.person.external_id
-        )
+        them = select(people.c.id).filter_by(workspace_id=workspace_id, external_id=rights.person.external_id)
         self.person_id: int = connection.scalars(them).one()
         here = select(channels.c.id, channels.c.external_id, channels.c.visibility)
         rows = connection.execute(here.filter_by(workspace_id=workspace_id)).all()
         open_ones = {row.external_id for row in rows if row.visibility is Visibility.WORKSPACE}
-        self.wrongly_open = standing.barred & open_ones
+        self.wrongly_open = rights.barred & open_ones
         self._changes: list[tuple[Table, set[int], set[int]]] = []
-        for table, listed in ((memberships, standing.joined), (channel_managers, standing.manages)):
+        for table, listed in ((memberships, rights.joined), (channel_managers, rights.manages)):
             if listed is not None:
                 wanted = {row.id for row in rows if row.external_id in listed}
                 stored = set(

@@ -19,7 +19,7 @@ MAX_ATTEMPTS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class File:
+class AttachedFile:
     id: str
     name: str
     url: str
@@ -31,7 +31,7 @@ class Attached:
 
     channel: str
     source_id: str
-    files: tuple[File, ...]
+    files: tuple[AttachedFile, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from memory.consolidation.llm.excerpts import Excerpt
 from memory.consolidation.llm.listings import Listing
 from memory.errors import ModelError
 from memory.evaluation.labels import Labels
-from memory.evaluation.scoring import Finding, Scorecard, score_findings
+from memory.evaluation.scoring import FoundFact, Scorecard, score_findings
 from memory.facts.vocabulary import Relation
 
 _FAULTS = {
@@ -43,7 +43,7 @@ class ExtractExercise:
             if isinstance(result, ModelError):
                 raise result
             findings += [
-                Finding(one.statement, [self.source_ids[quote.message_id] for quote in one.evidence])
+                FoundFact(one.statement, [self.source_ids[quote.message_id] for quote in one.evidence])
                 for one in result
                 if not one.is_tentative
             ]

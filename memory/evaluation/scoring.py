@@ -15,7 +15,7 @@ COUNTED_EVIDENCE = 4  # so that citing everything gains nothing
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Finding:
+class FoundFact:
     statement: str
     evidence: Sequence[str]  # source ids, best first
 
@@ -48,7 +48,7 @@ class Scorecard:
         return dict(sorted(shares.items()))
 
 
-def score_findings(card: Scorecard, findings: Sequence[Finding], labels: Labels) -> dict[str, Finding]:
+def score_findings(card: Scorecard, findings: Sequence[FoundFact], labels: Labels) -> dict[str, FoundFact]:
     """Returns the finding that each labelled fact was matched with."""
     matched = _match(findings, labels.facts, by_terms=False)
     for prefix, pairs in (("", matched), ("stated_", _match(findings, labels.facts, by_terms=True))):
@@ -66,7 +66,8 @@ def score_findings(card: Scorecard, findings: Sequence[Finding], labels: Labels)
 
 def score_facts(card: Scorecard, facts: Sequence[Fact], labels: Labels) -> None:
     findings = {
-        fact.id: Finding(fact.statement, [item.message.source_id for item in fact.evidence]) for fact in facts
+        fact.id: FoundFact(fact.statement, [item.message.source_id for item in fact.evidence])
+        for fact in facts
     }
     behind = {findings[fact.id]: fact for fact in facts}
     matched = score_findings(card, list(findings.values()), labels)
@@ -95,7 +96,9 @@ def holds_terms(text: str, terms: Terms) -> bool:
     return all(any(term.casefold() in searched for term in group) for group in terms)
 
 
-def _match(findings: Sequence[Finding], golds: Sequence[GoldFact], *, by_terms: bool) -> dict[str, Finding]:
+def _match(
+    findings: Sequence[FoundFact], golds: Sequence[GoldFact], *, by_terms: bool
+) -> dict[str, FoundFact]:
     """One to one, the closest pairs first, so that a duplicate counts as junk."""
     resting_on: dict[str, list[int]] = defaultdict(list)
     for place, gold in enumerate(golds):
@@ -107,8 +110,8 @@ def _match(findings: Sequence[Finding], golds: Sequence[GoldFact], *, by_terms: 
         for place in sorted({place for source_id in finding.cited for place in resting_on[source_id]})
         if not by_terms or holds_terms(finding.statement, golds[place].terms)
     ]
-    matched: dict[str, Finding] = {}
-    used: set[Finding] = set()
+    matched: dict[str, FoundFact] = {}
+    used: set[FoundFact] = set()
     for finding, gold in sorted(pairs, key=lambda pair: len(pair[0].cited & pair[1].evidence), reverse=True):
         if gold.id not in matched and finding not in used:
             matched[gold.id] = finding

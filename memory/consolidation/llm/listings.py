@@ -10,8 +10,8 @@ from memory.consolidation.llm.excerpts import one_line
 from memory.facts.vocabulary import Kind, Relation
 
 CANDIDATES_PER_REQUEST = 40
-MAX_STATEMENT_CHARS = 300
-MAX_QUOTE_CHARS = 100
+SHOWN_STATEMENT_CHARS = 300
+SHOWN_QUOTE_CHARS = 100
 
 _RELATIONS = {
     "same": Relation.SAME_AS,
@@ -63,11 +63,11 @@ class Listing:
     def _row(self, number: int, claim: Claim) -> str:
         is_new = claim.id in self._turns
         kind = "done" if claim.is_tentative else claim.kind
-        statement = claim.statement[:MAX_STATEMENT_CHARS]
+        statement = claim.statement[:SHOWN_STATEMENT_CHARS]
         row = f"{number}{' NEW' * is_new} {claim.said_at:%Y-%m-%d} {kind}: {statement}"
         # "Scrap that" and "as agreed" tell a change from a repeat, and statements leave them out.
         if is_new and claim.quotes and claim.quotes[0] not in claim.statement:
-            row += f' Said: "{claim.quotes[0][:MAX_QUOTE_CHARS]}"'
+            row += f' Said: "{claim.quotes[0][:SHOWN_QUOTE_CHARS]}"'
         return one_line(row)
 
 
