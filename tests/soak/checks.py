@@ -18,14 +18,16 @@ from tests.support.live import Diary
 from workers.drain import measure_backlog
 
 
-def unfinished(stack, slack):
+def unfinished(stack, slack, discord):
     """The first thing that has yet to recover, or None."""
     diary = Diary(stack.memory)
     if not slack.is_connected or slack.unacked:
         return "acknowledgements"
+    if not discord.is_connected:
+        return "Discord"
     if not all(service.is_healthy() for service in stack.services):
         return "health"
-    if diary.count(message_texts) != len(slack.history()):
+    if _stored(diary) != slack.history() | discord.history():
         return "messages"
     if diary.rows(select(windows.c.id).where(windows.c.state.in_([WindowState.PENDING, WindowState.FAILED]))):
         return "facts"
@@ -34,14 +36,9 @@ def unfinished(stack, slack):
     return None if _chroma_agrees(stack.memory) else "Chroma"
 
 
-def find_problems(stack, slack):
+def find_problems(stack, slack, discord, erased_markers):
     diary = Diary(stack.memory)
-    said = select(channels.c.external_id, messages.c.source_id, message_texts.c.text)
-    stored = {
-        (c, ts): text
-        for c, ts, text in diary.rows(said.select_from(messages.join(message_texts).join(channels)))
-    }
-    history = slack.history()
+    stored, history = _stored(diary), slack.history() | discord.history()
     if wrong := stored.items() ^ history.items():
         yield f"{len(wrong)} messages are lost, stale or extra, such as {min(wrong)}"
     posted = select(diary_events.c.channel_id, diary_events.c.source_id).filter_by(kind=EventKind.POSTED)
@@ -56,10 +53,16 @@ def find_problems(stack, slack):
         yield f"facts missing: {list(decided - found)[:5]}; doubled or left over: {list(found - decided)[:5]}"
     if (verified := stack.run("verify")).returncode:
         yield f"verify failed: {verified.stdout[:500]}{verified.stderr}"
-    yield from _leaks(stack, slack.erased_markers)
+    yield from _leaks(stack, erased_markers)
     if "crashed" in stack.logs():
         yield "a thread or a process crashed"
-    yield from slack.violations
+    yield from slack.violations + discord.violations
+
+
+def _stored(diary):
+    said = select(channels.c.external_id, messages.c.source_id, message_texts.c.text)
+    rows = diary.rows(said.select_from(messages.join(message_texts).join(channels)))
+    return {(channel, source_id): text for channel, source_id, text in rows}
 
 
 def _chroma_agrees(memory):
@@ -84,5 +87,5 @@ def _leaks(stack, erased_markers):
     # Chroma's files, Redis's dump, the data folder and the logs may hold no message's words at all.
     files = [path for path in stack.folder.rglob("*") if path.is_file()]
     for path in [*files, stack.postgres.folder / "log"]:
-        if re.search(rb"(?:of|the) zq\d+x|xoxb-|xapp-", path.read_bytes()):
+        if re.search(rb"(?:of|the) zq\d+x|xoxb-|xapp-|discord-token", path.read_bytes()):
             yield f"{path.name} holds words or secrets"

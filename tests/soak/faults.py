@@ -11,7 +11,7 @@ SECONDS_DOWN = 1
 
 
 class Faults:
-    def __init__(self, stack, slack, model, random):
+    def __init__(self, stack, slack, discord, model, random):
         self.caused = Counter()
         self._stack, self._random = stack, random
         self._stopped_at = {}
@@ -24,6 +24,7 @@ class Faults:
             "restart Postgres": lambda: self._restart(stack.postgres.stop, stack.postgres.start),
             "wipe Chroma": stack.chroma.wipe,
             "drop the socket": slack.drop,
+            "end Discord's session": discord.end_session,
             "repeat events": slack.repeat_old_events,
             "model times out": lambda: model.will(Hang(), Hang()),
             "model returns 429": lambda: model.will(*[Failure(429)] * 5),

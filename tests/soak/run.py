@@ -8,18 +8,20 @@ from random import Random
 
 from tests.soak.checks import find_problems, unfinished
 from tests.soak.faults import Faults
-from tests.soak.traffic import UnrulySlack, find_decisions
+from tests.soak.traffic import Traffic, find_decisions
+from tests.soak.unruly_discord import UnrulyDiscord
+from tests.soak.unruly_slack import UnrulySlack
 from tests.support.model_server import ModelServer
 from tests.support.stack import Stack
 
-EVENTS_PER_BURST = 20
+EVENTS_PER_BURST, OF_THEM_IN_DISCORD = 20, 5
 SETTINGS = {"TEAMLORE_QUIET_SECONDS": "1", "TEAMLORE_LLM_TIMEOUT_SECONDS": "5"}
 
 
 @dataclass(frozen=True)
 class Plan:
     events: int = 20_000
-    faults: int = 120
+    faults: int = 130
     rounds: int = 10
     events_per_second: float = 50
     patience_seconds: float = 600  # for one recovery
@@ -35,29 +37,32 @@ class Outcome:
 
 
 def soak(plan, folder, report=print):
-    slack, model = UnrulySlack(Random(plan.seed)), ModelServer()
+    traffic = Traffic(Random(plan.seed))
+    slack, discord, model = UnrulySlack(traffic), UnrulyDiscord(traffic), ModelServer()
+    environment = slack.environment | discord.environment | model.environment | SETTINGS
     model.default = find_decisions
-    with slack, closing(model), Stack(folder, slack.environment | model.environment | SETTINGS) as stack:
+    with slack, discord, closing(model), Stack(folder, environment) as stack:
         stack.wait_until_healthy()
-        faults = Faults(stack, slack, model, Random(plan.seed))
-        outcome, planned = Outcome(slack.sent, faults.caused), faults.plan(plan.faults)
+        faults = Faults(stack, slack, discord, model, Random(plan.seed))
+        outcome, planned = Outcome(traffic.sent, faults.caused), faults.plan(plan.faults)
         size = -(-plan.faults // plan.rounds)
         for number in range(plan.rounds):
-            _run_round(slack, faults, plan, planned[number * size : (number + 1) * size])
-            seconds, waits = _recover(stack, slack, faults, plan.patience_seconds)
+            _run_round(slack, discord, faults, plan, planned[number * size : (number + 1) * size])
+            seconds, waits = _recover(stack, slack, discord, faults, plan.patience_seconds)
             outcome.recoveries.append(seconds)
             report(f"Round {number + 1}: recovered in {seconds:.0f} s ({waits})")
             if seconds >= plan.patience_seconds:
-                outcome.problems.append(f"never recovered: {unfinished(stack, slack)}")
+                outcome.problems.append(f"never recovered: {unfinished(stack, slack, discord)}")
                 break
-        outcome.problems += find_problems(stack, slack)
+        outcome.problems += find_problems(stack, slack, discord, traffic.erased_markers)
     return outcome
 
 
-def _run_round(slack, faults, plan, kinds):
+def _run_round(slack, discord, faults, plan, kinds):
     bursts = plan.events // plan.rounds // EVENTS_PER_BURST
     for burst in range(bursts):
-        slack.act(EVENTS_PER_BURST)
+        slack.act(EVENTS_PER_BURST - OF_THEM_IN_DISCORD)
+        discord.act(OF_THEM_IN_DISCORD)
         time.sleep(EVENTS_PER_BURST / plan.events_per_second / 2)
         for kind in kinds[burst * len(kinds) // bursts : (burst + 1) * len(kinds) // bursts]:
             faults.cause(kind)
@@ -66,10 +71,12 @@ def _run_round(slack, faults, plan, kinds):
         slack.retry_if_idle()
 
 
-def _recover(stack, slack, faults, patience_seconds):
+def _recover(stack, slack, discord, faults, patience_seconds):
     """Returns how long it took, and until when each thing was waited for."""
     started, waits = time.monotonic(), {}
-    while (waiting_for := unfinished(stack, slack)) and time.monotonic() - started < patience_seconds:
+    while (
+        waiting_for := unfinished(stack, slack, discord)
+    ) and time.monotonic() - started < patience_seconds:
         faults.supervise()
         slack.retry_if_idle()
         time.sleep(0.5)
