@@ -55,7 +55,7 @@ def serve() -> None:
         if runner:
             parts.enter_context(runner.running())
         parts.enter_context(start_panel(memory))
-        logger.info("The panel is at %s.", memory.settings.panel.origin)
+        logger.info("The panel is at %s. `teamlore panel --link` signs you in.", memory.settings.panel.origin)
         # After a restore the bots start again, and so fetch whatever was said since the backup.
         while not stop.is_set():
             restores = count_restores(memory.store)
