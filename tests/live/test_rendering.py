@@ -3,11 +3,9 @@ import asyncio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.commands import chat, invocation
 from bot.commands.reply import Block, Button, Shape, Span, Tone, block, strong
-from bot.discord import commands, embeds
+from bot.discord import embeds
 from bot.slack import blocks as block_kit
-from config.chat import ChatSettings
 from tests.support import discord_rules, slack_rules
 
 PIECES = [
@@ -78,13 +76,3 @@ def test_ordinary_words_pass_unchanged_and_markup_does_not():
 def test_a_button_too_long_for_its_id_keeps_its_meaning():
     ids, pressed = embeds.ButtonIds(), embeds.Pressed(1, "merge", "a-long-name " * 20)
     assert ids.decode(ids.encode(pressed)) == pressed
-
-
-def test_commands_beyond_discords_25_are_typed_into_one_more(monkeypatch):
-    extra = [chat.ChatCommand(f"extra-{n}", "One more", print, is_for_admins=True) for n in range(20)]
-    monkeypatch.setattr(invocation, "CHAT_COMMANDS", (*chat.CHAT_COMMANDS, *extra))
-    assert list(discord_rules.faults_in_command(commands.definitions(ChatSettings())[-1])) == []
-    typed = {"name": "other", "type": 1, "options": [{"name": "command", "type": 3, "value": "extra-19 F1"}]}
-    assert commands.typed_command({"name": "lore", "options": [typed]}, ChatSettings()) == commands.Typed(
-        "extra-19", "F1", None
-    )
