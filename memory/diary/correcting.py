@@ -11,6 +11,9 @@ from memory.diary.events import Correction
 from memory.diary.posting import meeting_title
 from memory.diary.tables import meetings, messages, windows
 from memory.diary.windows import Urgency
+from memory.drafts.tables import draft_citations
+from memory.errors import BadInputError
+from memory.facts.tables import fact_source_links
 from memory.index.entries import index_messages
 
 # A copy that does not give the hour starts at noon, and is not on another day for that.
@@ -47,6 +50,14 @@ def _move(connection: Connection, channel_id: int, shift: timedelta) -> None:
     """Deadlines and replacements follow from the date, so the facts are made again."""
     spoken = (messages.c.channel_id == channel_id) & messages.c.meeting_id.is_not(None)
     rows = connection.execute(select(messages).where(spoken)).all()
+    made = select(fact_source_links.c.fact_id).join(messages).where(spoken)
+    if connection.scalar(
+        select(draft_citations.c.fact_id).where(draft_citations.c.fact_id.in_(made)).limit(1)
+    ):
+        raise BadInputError(
+            "A draft cites this meeting's facts, which a new date would replace. "
+            "Remove those citations first. The meeting was not changed."
+        )
     _update(connection, messages, [{"row": row.id, "said_at": row.said_at + shift} for row in rows])
     spans = connection.execute(
         select(windows).where(windows.c.id.in_(select(messages.c.window_id).where(spoken)))

@@ -24,7 +24,8 @@ from memory.drafts.writing import Task, write
 from memory.entities.edits import EntityEditor
 from memory.entities.reads import Entities
 from memory.errors import BadInputError, NotAllowedError, NotFoundError, StaleChangeError
-from memory.facts.vocabulary import Mention
+from memory.facts.requests import CreateFact
+from memory.facts.vocabulary import Kind, Mention, Quote
 from tests.llm.scripts import Reader, keep_local
 from tests.support.model_server import Failure
 from tests.support.team import CHANNELS
@@ -289,3 +290,15 @@ def test_an_export_has_footnotes_and_no_markup_of_anyones(team):
 def test_no_word_of_a_cited_statement_outlives_its_citation(parts):
     left = without(f"Own.\n- {with_citations(''.join(parts), 'F7')}", lambda passage: 7 in passage.cites)
     assert re.findall(r"\w+", left) == ["Own"]
+
+
+def test_a_meeting_that_a_draft_cites_keeps_its_date(team, cli, tmp_path):
+    path = tmp_path / "2024-03-06 sync.txt"
+    path.write_text("Cy Okafor: The keys.\nAna Ruiz: Right.\nAna Ruiz: Bye.")
+    cli("import", path, "--audience", "everyone")
+    quote = Quote(team.scalar(select(func.min(message_texts.c.message_id))), "keys")
+    (fact_id,) = team.apply(CreateFact("Rotate the keys.", Kind.DECISION, (quote,)))
+    writer = Writer(team, f"We rotate the keys. [F{fact_id}]")
+    refusal = cli("import", path, "--date", "2024-04-01")
+    assert (refusal.exit_code, "A draft cites" in refusal.stderr) == (1, True)
+    assert writer.desk.section.text == f"We rotate the keys. [F{fact_id}]"
