@@ -57,7 +57,7 @@ def _meeting_topics(topics: list[Topic], lines: "_Lines") -> list[Section]:
         block(
             Shape.ITEM,
             _clock(one.opening) and quiet(f"{_clock(one.opening)} "),
-            shorten(one.label, LABEL_CHARS),
+            shorten(one.label, 2 * LABEL_CHARS),
         )
         for one in topics
     ]
@@ -129,7 +129,9 @@ class _Lines:
         line = block(
             Shape.ITEM,
             code(fact.label),
-            f" {shorten(fact.statement, LINE_CHARS)}",
+            " ",
+            self._under(self._evidence(fact), fact.statement),
+            shorten(fact.statement, LINE_CHARS),
             promise,
             *self._source(self._evidence(fact)),
             warning(f" · {'; '.join(marks)}") if marks else "",
@@ -140,7 +142,9 @@ class _Lines:
         return [line, *self._aside("Now", standing.head)]
 
     def quote(self, message: Message, text: str) -> Block:
-        return block(Shape.ITEM, f"“{shorten(text, LINE_CHARS)}”", *self._source(message))
+        return block(
+            Shape.ITEM, self._under(message, text), f"“{shorten(text, LINE_CHARS)}”", *self._source(message)
+        )
 
     def point(self, point: Point) -> Block:
         labels = [code(f" {source.label}") for source in point.sources if isinstance(source, Fact)]
@@ -160,6 +164,13 @@ class _Lines:
                 size,
             )
         ]
+
+    def _under(self, message: Message, text: str) -> Span | str:
+        """Speech leans on what everyone in the room knows to be the subject."""
+        topic = self._recap.topic_of(message)
+        if topic is None or topic.name.lower() in text.lower():
+            return ""
+        return strong(f"{shorten(topic.name, LABEL_CHARS)}: ")
 
     def _aside(self, lead: str, fact_id: int | None) -> list[Block]:
         other = self._recap.linked.get(fact_id or 0)

@@ -56,6 +56,11 @@ class Recap:
     gaps: Gaps
     quotable: list[Message]  # what was said, less noise and whatever is outdated or false
 
+    def topic_of(self, message: Message) -> Topic | None:
+        """What a meeting was on, when this was said in it."""
+        begun = [topic for topic in self.topics if topic.opening.said_at <= message.said_at]
+        return begun[-1] if begun and self.scope.meeting and message.meeting else None
+
     @property
     def is_quiet(self) -> bool:
         return not any(

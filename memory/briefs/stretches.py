@@ -1,9 +1,9 @@
-"""Cuts a meeting where its vocabulary changes."""
+"""Cuts a meeting where its chair opens an item, and where its vocabulary changes."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Collection, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +17,15 @@ MIN_TURNS = 8
 MAX_SUBJECTS = 1000
 
 
-def into_stretches(turns: Sequence[Message], most: int) -> list[list[Message]]:
+def into_stretches(turns: Sequence[Message], openings: Collection[int], most: int) -> list[range]:
     if not turns:
         return []
     # A longer meeting has more topics, and also longer ones.
     wanted = min(most, math.isqrt(sum(len(turn.text) for turn in turns) // SHORTEST_STRETCH_CHARS))
     totals = _running_totals(turns)
-    cuts = [0, len(turns)]
+    cuts = [*_spaced(turns, openings), len(turns)]
+    if openings:  # the chair's own cuts are better, so only long items are cut further
+        wanted = wanted * 2 // 3
     best: dict[tuple[int, int], tuple[float, int]] = {}
     while len(cuts) <= wanted:
         best = {span: best.get(span) or _best_cut(totals, *span) for span in pairwise(cuts)}
@@ -31,7 +33,17 @@ def into_stretches(turns: Sequence[Message], most: int) -> list[list[Message]]:
         if gain <= LEAST_GAIN * np.linalg.norm(totals[-1]):
             break
         cuts = sorted([*cuts, cut])
-    return [list(turns[start:end]) for start, end in pairwise(cuts)]
+    return [range(start, end) for start, end in pairwise(cuts)]
+
+
+def _spaced(turns: Sequence[Message], openings: Collection[int]) -> list[int]:
+    """A chair often opens a part of the agenda, and in the next breath its first item."""
+    chars = [0, *accumulate(len(turn.text) for turn in turns)]
+    cuts = [0]
+    for place in sorted(openings):
+        if min(chars[place] - chars[cuts[-1]], chars[-1] - chars[place]) >= SHORTEST_STRETCH_CHARS:
+            cuts.append(place)
+    return cuts
 
 
 def _running_totals(turns: Sequence[Message]) -> NDArray[np.float32]:

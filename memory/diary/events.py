@@ -31,6 +31,8 @@ class WorkspaceInfo:
     name: str = ""
 
 
+ASIDE_MARK = "/chat-"  # in the source id of what was typed in a call's chat
+
 # Transcripts, JSON Lines and the operator's notes belong to no platform.
 FILES_WORKSPACE = WorkspaceInfo(Platform.FILES, "files", "Files")
 

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select, true
 from memory.access.tables import channels, people
 from memory.access.viewer import Viewer
 from memory.db.columns import among
+from memory.diary.events import ASIDE_MARK
 from memory.diary.tables import (
     IS_ERASED,
     IS_KEPT_NOISE,
@@ -50,6 +51,10 @@ class Message:
     is_automatic: bool
     is_noise: bool
     is_pending: bool
+
+    @property
+    def is_aside(self) -> bool:
+        return bool(self.meeting) and ASIDE_MARK in self.source_id
 
 
 _MESSAGES: Select[*tuple[Any, ...]] = (
