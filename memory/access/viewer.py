@@ -114,7 +114,7 @@ def _open_to_members_of(workspace_id: int) -> ColumnElement[bool]:
 
 def _readable(connection: Connection, may_read: ColumnElement[bool]) -> frozenset[int]:
     is_known = func.coalesce(channels.c.access_expires_at > now(), true())
-    direct = connection.scalars(select(channels.c.id).where(may_read, is_known, ~channels.c.is_hidden))
+    direct = connection.scalars(select(channels.c.id).where(may_read, is_known, ~channels.c.is_hidden)).all()
     return _with_followers(connection, frozenset(direct))
 
 

@@ -12,7 +12,8 @@ MIN_ITEMS = 2
 TITLE_WORDS = 9
 
 _OPENS = re.compile(
-    r"\b(?:first|second|next|last|final|another|one more),? (?:\w+ ){0,2}?(?:items?|topic|point|thing|section|up)\b"
+    r"\b(?:first|second|next|last|final|another|one more),? (?:\w+ ){0,2}?"
+    r"(?:items?|topic|point|thing|section|up)\b"
     r"|\bnext (?:one,? )?(?:we have|on (?:the|my) (?:agenda|list))"
     r"|\b(?:moving on|(?:let's|let us|we'll|we can|we now) (?:go ahead and |just |now )*"
     r"(?:move on|move|turn|jump|hop|switch|circle back|get started|start off|start|begin))"
@@ -25,8 +26,9 @@ _CLOSES = re.compile(
     r"\b(?:before we|any(?:thing|one)? (?:else|other)|was (?:also )?the last)\b", re.IGNORECASE
 )
 _LEAD_IN = re.compile(
-    r"(?:\W|\b(?:(?:on|of) (?:the|my|our) (?:\w+ )?(?:agenda|list)|(?:i|we) (?:had|have)|here|today|is|was|then"
-    r"|relat(?:ing|ed) to|about|regarding|getting|an?|the|this|our|so|yeah|like|just|also|u[hm]+)\b)*",
+    r"(?:\W|\b(?:(?:on|of) (?:the|my|our) (?:\w+ )?(?:agenda|list)|(?:i|we) (?:had|have)|here|today"
+    r"|is|was|then|relat(?:ing|ed) to|about|regarding"
+    r"|getting|an?|the|this|our|so|yeah|like|just|also|u[hm]+)\b)*",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"[,，…?？:;。]|\.(?: |$)| (?:and|so|which|that|but|because|from|before|then)\b")

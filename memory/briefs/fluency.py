@@ -9,7 +9,8 @@ _PREAMBLE = re.compile(
     r"(?:(?:and|but|also|yeah|ok|okay|alright|um+|uh+|basically),? |(?:so|then|well|yes|right|like), )+", re.I
 )
 _STUMBLE = re.compile(
-    r"…|\b(?:uh+|um+|you know|i mean|kind of|sort of|yeah|(\w+),? \1)\b|\blike,|\. (?-i:[a-z])|\b(?:the|a|an|to|of|for|some),",
+    r"…|\b(?:uh+|um+|you know|i mean|kind of|sort of|yeah|(\w+),? \1)\b|\blike,"
+    r"|\. (?-i:[a-z])|\b(?:the|a|an|to|of|for|some),",
     re.IGNORECASE,
 )
 _LEANS_ON_CONTEXT = re.compile(r"(?:it|that|they|these|those|which|or|because|if|no)\b", re.IGNORECASE)

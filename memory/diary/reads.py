@@ -86,7 +86,7 @@ _MESSAGES: Select[*tuple[Any, ...]] = (
 
 def get_messages(connection: Connection, viewer: Viewer, ids: Iterable[int]) -> dict[int, Message]:
     """Those that are erased or hidden from the viewer are left out."""
-    rows = connection.execute(_MESSAGES.where(among(messages.c.id, ids)))
+    rows = connection.execute(_MESSAGES.where(among(messages.c.id, ids))).all()
     found = (Message(*row) for row in rows)
     return {message.id: message for message in found if message.channel_id in viewer.channel_ids}
 

@@ -47,6 +47,7 @@ class Chains:
         as_of: datetime | None = None,
     ) -> None:
         self.nodes: dict[int, Node] = {}
+        self._standings: dict[int, Standing] = {}
         links = self._load(connection, channel_ids, set(fact_ids), as_of)
         self._root = {fact_id: fact_id for fact_id in self.nodes}
         self._members = {fact_id: [fact_id] for fact_id in self.nodes}
@@ -65,6 +66,11 @@ class Chains:
                 self._targets[self._root[source], relation].add(self._root[target])
 
     def standing(self, fact_id: int) -> Standing:
+        if fact_id not in self._standings:
+            self._standings[fact_id] = self._standing(fact_id)
+        return self._standings[fact_id]
+
+    def _standing(self, fact_id: int) -> Standing:
         root = self._root[fact_id]
         status = self.status(root)
         later = list(self._reachable(root, self._sources))
@@ -151,7 +157,9 @@ class Chains:
         )
         while frontier:
             seen |= frontier
-            loaded = (Node(*row) for row in connection.execute(columns.where(among(facts.c.id, frontier))))
+            loaded = (
+                Node(*row) for row in connection.execute(columns.where(among(facts.c.id, frontier))).all()
+            )
             readable = {
                 node.id: node
                 for node in loaded

@@ -1,7 +1,9 @@
 """The index as a process holds it: arrays that follow `index_entries`, for messages or for facts."""
 
+import os
 import threading
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,6 +23,7 @@ Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 ENTRIES_PER_LOAD = 20_000
+ROWS_PER_THREAD = 100_000
 NO_ROW = -1
 _NUMBERS = ("key", "channel_id", "author_id", "window_id", "said_at", "traits")
 
@@ -80,8 +83,8 @@ class ResidentIndex:
         inverse_norms = self._inverse_norms[chosen]
         if not len(inverse_norms) or self.vectors.shape[1] != len(query) or not query.any():
             return np.zeros(len(inverse_norms), dtype=np.float32)
-        dots = np.asarray(simsimd.cdist(query[None], self.vectors[chosen], metric="dot", out_dtype="float32"))
-        return np.asarray(dots[0] * inverse_norms / np.linalg.norm(query.astype(np.float32)))
+        dots = _dots(query, self.vectors[chosen])
+        return np.asarray(dots * inverse_norms / np.linalg.norm(query.astype(np.float32)))
 
     def is_embedded(self, rows: Rows) -> Mask:
         return self._inverse_norms[rows] > 0
@@ -182,6 +185,17 @@ class ResidentIndex:
             tail = tail[np.lexsort((self.ids[tail], self.times[tail], self.windows[tail]))]
             self._order[channel_id] = np.concatenate([known[:cut], tail])
             self._places[tail] = cut + np.arange(len(tail))
+
+
+def _dots(query: Vectors, vectors: Vectors) -> Scores:
+    def of(part: Vectors) -> Scores:
+        return np.asarray(simsimd.cdist(query[None], part, metric="dot", out_dtype="float32"))[0]
+
+    parts = min(len(vectors) // ROWS_PER_THREAD, os.cpu_count() or 1)
+    if parts < 2:
+        return of(vectors)
+    with ThreadPoolExecutor(parts) as threads:
+        return np.concatenate(list(threads.map(of, np.array_split(vectors, parts))))
 
 
 def _with_room(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:

@@ -66,3 +66,15 @@ def test_an_embedder_that_cannot_load_is_named_in_one_line(cli, monkeypatch):
     result = cli("ask", "anything")
     assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
     assert "TEAMLORE_EMBED_MODEL" in result.stderr
+
+
+def test_a_scan_shared_among_threads_scores_every_row_alike(team, monkeypatch):
+    for number in range(7):
+        team.say("bo", f"umbrella number {number}")
+    team.settle()
+    (query,) = team.memory.embed(["umbrella number 3"])
+    with team.memory.store.read() as connection, team.memory.message_index.current(connection) as index:
+        alone = index.cosines(query)
+        monkeypatch.setattr("memory.index.resident.ROWS_PER_THREAD", 2)
+        monkeypatch.setattr("os.cpu_count", lambda: 3)
+        assert (index.cosines(query).tolist(), alone.argmax()) == (alone.tolist(), 3)
