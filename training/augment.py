@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 from random import Random
 
 from memory.consolidation.local.clauses import HAN, is_chinese
 from memory.facts.vocabulary import Kind
-from training.corpus import Message, Workspace
+from training.corpus import Fact, Message, Workspace
 from training.labels import named_terms
 
 _JOINERS = {
@@ -103,43 +102,47 @@ _ASSENTS = {
         "成",
     ),
 }
-_FILLERS = ("um", "uh", "so", "like,", "you know,", "I think", "basically", "yeah,", "I mean,")
 
 
 def varied(original: Workspace, small_talk: Sequence[str], random: Random) -> Workspace:
     workspace = deepcopy(original)
-    facts = workspace.facts.values()
     _retime(workspace, random)
     _star_the_value(workspace)
     _reshape_exchanges(workspace, random)
     _state_plainly(workspace, random)
     _announce(workspace, random)
     _merge_statements(workspace, random)
-    evidence = {i for fact in facts for i in (*fact.states, *fact.supports, *fact.repeats, *fact.done)}
+    evidence = workspace.cited()
     for message in workspace.messages:
         if message.id not in evidence and random.random() < 0.08:
             message.reactions = (random.choice(("+1", "joy", "eyes")),)
         elif random.random() < 0.3:
             message.reactions = ()
-        if message.id not in evidence and not message.trap and random.random() < 0.06:
+        if message.id not in evidence and not message.trap and small_talk and random.random() < 0.1:
             message.text = random.choice(small_talk)
         message.text = restyled(message.text, random)
     return workspace
 
 
-def spoken(original: Workspace, random: Random) -> Workspace:
-    """The same talk as a transcript: no threads, reactions or pauses, and with fillers."""
-    workspace = replace(deepcopy(original), is_meeting=True)
+def with_planted_facts(original: Workspace, donors: Sequence[Workspace], random: Random) -> Workspace:
+    """Other teams' rulings, dropped into idle talk, so that its tone alone does not rule them out."""
+    workspace = deepcopy(original)
+    rulings = [
+        (fact.kind, donor.messages[fact.states[0]].text)
+        for donor in donors
+        for fact in donor.facts.values()
+        if donor.language == workspace.language and fact.kind in (Kind.DECISION, Kind.CONSTRAINT)
+        if not fact.supports
+        and len(named_terms(fact, donor.messages[fact.states[0]].text)) == len(fact.terms)
+    ]
+    cited = workspace.cited()
     for message in workspace.messages:
-        message.said_at = original.messages[0].said_at + timedelta(seconds=10 * message.id)
-        message.channel, message.reply_to, message.reactions = "meeting", None, ()
-        if message.author in workspace.bots:
-            message.text = ""
-        elif workspace.language == "en":
-            words = [
-                f"{random.choice(_FILLERS)} {w}" if random.random() < 0.1 else w for w in message.text.split()
-            ]
-            message.text = " ".join(words)
+        if rulings and message.id not in cited and random.random() < 0.05:
+            kind, message.text = random.choice(rulings)
+            message.trap = None
+            workspace.facts[f"p{message.id}"] = Fact(
+                f"p{message.id}", kind, message.text, states=[message.id]
+            )
     return workspace
 
 

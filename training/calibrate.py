@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from memory.consolidation.interface import Candidate, Claim, Comparison, Window
 from memory.consolidation.local.calibration import Calibration
 from memory.consolidation.local.extractor import LocalExtractor
-from memory.consolidation.local.network import Network
+from memory.consolidation.local.network import NETWORK_FILE, load_network
 from memory.consolidation.local.pairs import Pair, PairReader
 from memory.consolidation.local.passages import Bearing
 from memory.consolidation.local.verdicts import contenders
@@ -73,11 +73,15 @@ def meeting_f1_at(threshold: float, extractions: Sequence[Extracted]) -> float:
 
 
 def best_threshold(
-    f1_at: Callable[[float, Sequence[Extracted]], float], extractions: Sequence[Extracted], tolerance: float
+    f1_at: Callable[[float, Sequence[Extracted]], float],
+    extractions: Sequence[Extracted],
+    tolerance: float,
+    place: float,
 ) -> float:
+    """`place` is from 0, the lowest threshold that scores nearly best, to 1, the highest."""
     scores = np.array([f1_at(threshold, extractions) for threshold in THRESHOLDS])
-    # The curve is flat on top, and teams unlike these get lower confidences, so take the low end of the top.
-    threshold = float(THRESHOLDS[scores >= scores.max() - tolerance].min())
+    # The curve is flat on top, so its highest point is mostly chance.
+    threshold = float(np.quantile(THRESHOLDS[scores >= scores.max() - tolerance], place))
     print(f"threshold {threshold:.2f}: F1 {f1_at(threshold, extractions):.3f}")
     return round(threshold, 3)
 
@@ -137,7 +141,7 @@ def clear_replacement(chances: np.ndarray, is_right: np.ndarray) -> float:
 
 
 def calibrate(weights: Path, chats: list[Workspace], meetings: list[Workspace]) -> None:
-    version = hashlib.sha256((weights / "network.onnx.gz").read_bytes()).hexdigest()[:8]
+    version = hashlib.sha256((weights / NETWORK_FILE).read_bytes()).hexdigest()[:8]
     extractor = LocalExtractor(weights)
     extractor.calibration = Calibration(
         version=version,
@@ -147,8 +151,8 @@ def calibrate(weights: Path, chats: list[Workspace], meetings: list[Workspace]) 
         clear_replacement=1,
     )
     extractions = [extracted(extractor, chat) for chat in chats]
-    threshold = best_threshold(chat_f1_at, extractions, tolerance=0.015)
-    reader = PairReader(Network(weights))
+    threshold = best_threshold(chat_f1_at, extractions, tolerance=0.015, place=0.2)
+    reader = PairReader(load_network(weights))
     rows = [row for extraction in extractions for row in labelled_pairs(reader, extraction, threshold)]
     pairs = [pair for pair, _, _ in rows]
     features, bearings = np.array([row[1] for row in rows]), np.array([row[2] for row in rows])
@@ -159,9 +163,9 @@ def calibrate(weights: Path, chats: list[Workspace], meetings: list[Workspace]) 
         version=version,
         chat_threshold=threshold,
         speech_threshold=best_threshold(
-            meeting_f1_at, [extracted(extractor, meeting) for meeting in meetings], tolerance=0.05
+            meeting_f1_at, [extracted(extractor, meeting) for meeting in meetings], tolerance=0.05, place=0
         ),
-        bearing_weights=model.coef_.round(4).tolist(),
+        bearing_weights=model.coef_.astype(float).round(4).tolist(),
         clear_replacement=clear_replacement(chances[contending], bearings[contending] == Bearing.REPLACES),
     )
     (weights / "calibration.json").write_text(calibration.model_dump_json() + "\n")

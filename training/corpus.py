@@ -46,6 +46,7 @@ class Fact:
     repeats: list[int] = field(default_factory=list)
     done: list[int] = field(default_factory=list)
     replaces: str | None = None
+    beside: str | None = None  # a fact that it resembles and leaves standing
     owner: str | None = None
     due: date | None = None
     requires: bool = False
@@ -78,6 +79,12 @@ class Workspace:
         while (parent := self.facts.get(chain[-1].replaces or "")) and parent not in chain:
             chain.append(parent)
         return chain[1:]
+
+    def cited(self) -> set[int]:
+        return {id_ for f in self.facts.values() for id_ in (*f.states, *f.supports, *f.repeats, *f.done)}
+
+    def origin(self, fact: Fact) -> Fact:
+        return [fact, *self.ancestors(fact)][-1]
 
 
 def read_corpus(folder: Path = CHAT_FOLDER) -> list[Workspace]:

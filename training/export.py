@@ -1,19 +1,19 @@
 """Write a trained network as the quantised, compressed ONNX file that ships."""
 
-import gzip
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
+import zstandard
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from memory.consolidation.local.lines import Tag
 from memory.consolidation.local.passages import Tokens, network_inputs
 from training.network import Network, Outputs
 
-WORD_LEVELS = 31  # six bits a number, which gzip then takes advantage of
+WORD_LEVELS = 31  # six bits a number, which compression then takes advantage of
 
 
 class QuantisedWords(torch.nn.Module):
@@ -48,7 +48,7 @@ def export(network: Network, path: Path) -> None:
         quantize_dynamic(
             full, small, ["MatMul"], True, True, weight_type=QuantType.QInt8, nodes_to_quantize=layers
         )
-        path.write_bytes(gzip.compress(small.read_bytes(), compresslevel=6, mtime=0))
+        path.write_bytes(zstandard.compress(small.read_bytes()))
 
 
 _LARGE_LAYERS = (["project"], ["mix"], ["up"], ["down"])

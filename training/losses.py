@@ -35,6 +35,9 @@ def run(network: Network, passages: Sequence[Sequence[Tokens]]) -> Outputs:
 
 def batch_loss(network: Network, batch: Sequence[Example]) -> Tensor:
     outputs = run(network, [example.lines for example in batch])
+    if batch[0].answers is not None:
+        answers = np.array([example.answers for example in batch], np.float32)
+        return 2 * _yes_no_loss(outputs.answers[:, 0, 1], answers)
     if batch[0].bearing is None:
         return _window_loss(outputs, batch)
     bearings = torch.tensor([example.bearing for example in batch])

@@ -1,7 +1,8 @@
 """A sentence encoder that reads several lines of chat at once, with a head for each question we ask of it.
 
 Positions restart in each line, as in pretraining. Lines find each other through a learnt attention bias for
-their distance and whether one person said both, which starts almost closed in the lower layers.
+their distance and whether one person said both, which starts almost closed in the lower layers. A question
+and its possible answer have a further bias, since they need to be compared word by word.
 """
 
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ class Outputs(NamedTuple):
     flags: Tensor  # passage, line, Flag
     links: Tensor  # passage, line, line: evidence of one fact
     bearings: Tensor  # passage, line, line, Bearing
+    answers: Tensor  # passage, line, line: the second settles what the first asks
     vectors: Tensor  # passage, line, width: near for one subject
     keeps: Tensor  # passage, token: belongs in the statement
 
@@ -44,10 +46,13 @@ class Layer(nn.Module):
         self.norm = pretrained.output.LayerNorm
         distance = (torch.arange(PLACINGS) // 2 - REACH).abs()[:, None]
         self.placing_bias = nn.Parameter((distance > 0) * (openness - 0.5 * distance + torch.randn(1, HEADS)))
+        self.question_bias = nn.Parameter(torch.full((1, HEADS), -openness / 2))
 
     def forward(self, states: Tensor, members: Tensor, placings: Tensor, padding: Tensor) -> Tensor:
         query, key, value = self.project(states).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4).unbind()
-        line_bias = (placings @ self.placing_bias).permute(0, 3, 1, 2) + padding
+        line_bias = (placings @ torch.cat([self.placing_bias, self.question_bias])).permute(
+            0, 3, 1, 2
+        ) + padding
         # Appending the bias to the queries and line membership to the keys adds it within the one product.
         query = torch.cat([query, members @ line_bias], -1)
         key = torch.cat([key, members.expand(-1, HEADS, -1, -1)], -1)
@@ -84,7 +89,10 @@ class Network(nn.Module):
         # Padding tokens get a line of their own, which nothing attends to.
         slots = torch.cat([members, 1 - members.sum(-1, keepdim=True)], -1)[:, None].to(states.dtype)
         padding = functional.pad(torch.zeros_like(tags[:1, :, 0]), (0, 1), value=-1e4)
-        padded_placings = functional.pad(placings, (0, 0, 0, 1, 0, 1))
+        is_question, is_answer = tags[..., Tag.QUESTION], tags[..., Tag.ANSWER]
+        asked = is_question[:, :, None] * is_answer[:, None]
+        across = (asked + asked.transpose(1, 2))[..., None]
+        padded_placings = functional.pad(torch.cat([placings, across], -1), (0, 0, 0, 1, 0, 1))
         for layer in self.layers:
             states = layer(states, slots, padded_placings, padding)
         return self.heads(states, members, tags, placings)  # type: ignore[no-any-return]
@@ -106,7 +114,7 @@ class Heads(nn.Module):
         self.ends = nn.Linear(256, 2 * PAIR_WIDTH)
         self.overlap = nn.Linear(width, PAIR_WIDTH)
         self.placing = nn.Linear(PLACINGS + 1, PAIR_WIDTH)
-        self.pair = nn.Linear(PAIR_WIDTH, 1 + len(Bearing))
+        self.pair = nn.Linear(PAIR_WIDTH, 2 + len(Bearing))
         self.neighbours = nn.Linear(2 * PAIR_WIDTH, 256)
         self.labels = nn.Linear(256, len(Act) + len(KINDS) + len(Flag))
         self.keep = nn.Linear(width, 1)
@@ -131,4 +139,5 @@ class Heads(nn.Module):
         lines = functional.gelu(lines + self.neighbours((adjacent.transpose(2, 3) @ pairs).flatten(2)))
         acts, kinds, flags = self.labels(lines).float().split([len(Act), len(KINDS), len(Flag)], -1)
         keeps = (self.keep(states) + members @ self.keep_line(lines))[..., 0].float()
-        return Outputs(acts, kinds, flags, verdicts[..., 0], verdicts[..., 1:], vectors, keeps)
+        links, bearings, answers = verdicts[..., 0], verdicts[..., 1:-1], verdicts[..., -1]
+        return Outputs(acts, kinds, flags, links, bearings, answers, vectors, keeps)

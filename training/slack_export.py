@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from training.corpus import Fact, Message, Question, Workspace, read_corpus, read_workspace
+from training.split import is_held_back
 
 Json = dict[str, Any]
 QUESTION_TYPES = {"what": "decision", "none": "unanswerable"}
@@ -106,9 +107,11 @@ def _gold_question(workspace: Workspace, question: Question) -> Json:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("chats", type=Path, nargs="*", help="default: all of them")
+    parser.add_argument("chats", type=Path, nargs="*", help="default: those held back from training")
     arguments = parser.parse_args()
-    for workspace in [read_workspace(path) for path in arguments.chats] or read_corpus():
+    for workspace in [read_workspace(path) for path in arguments.chats] or filter(
+        is_held_back, read_corpus()
+    ):
         write_labelled_set(workspace, arguments.out / workspace.name)
 
 

@@ -5,6 +5,7 @@ python -m training.train OUT_FOLDER --meetings AMI_TRAINING_FOLDER
 
 import argparse
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -15,26 +16,29 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
+from memory.consolidation.local.network import NETWORK_FILE
 from memory.consolidation.local.passages import Tokenize
-from training.augment import spoken, varied
-from training.corpus import Workspace, read_corpus
-from training.examples import Claims, Example, lone_examples, window_examples
+from training.augment import varied, with_planted_facts
+from training.claims import Claims
+from training.examples import Example, lone_examples, window_examples
 from training.export import export
 from training.losses import batch_loss, padded_size, run, subject_loss
 from training.meetings import read_meetings
 from training.network import Network
-from training.split import is_held_back
+from training.questions import question_examples
+from training.rounds import Dealer, Round
+from training.speech import spoken
 from training.vocabulary import bilingual_vocabulary
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-TALK_FOLDER = Path(__file__).parent / "talk"
 WORKERS = 2
 BATCH_TOKENS = 900
 BATCHES_PER_STEP = 3
 ENCODER_RATE, HEAD_RATE, BIAS_RATE, WORD_RATE = 1.5e-4, 1e-3, 1e-2, 1e-3
-SPEECH_SHARES = {True: 0.7, False: 0.18}  # of meeting passages in each epoch, by whether they settle anything
-SPOKEN_CHAT_SHARE = 0.1
-REFRESHED_VECTORS_SHARE = 0.25
+SPEECH_SHARES = {True: 0.8, False: 0.6}  # of spoken passages in each round, by whether they settle anything
+SPOKEN_CHAT_SHARE = 0.05
+MAX_SUBJECTS = 24
+VECTORS_PER_BATCH = 32
 
 Loss = Callable[[], torch.Tensor]
 
@@ -43,10 +47,9 @@ class Trainer:
     def __init__(self, network: Network, tokenize: Tokenize, first_new_word: int) -> None:
         self.network, self.tokenize, self.first_new_word = network, tokenize, first_new_word
         self.random = Random()
-        self.vectors: dict[str, dict[str, np.ndarray]] = {}  # by workspace and fact
         groups: dict[float, list[torch.Tensor]] = {ENCODER_RATE: [], HEAD_RATE: [], BIAS_RATE: []}
         for name, parameter in network.named_parameters():
-            if name.endswith("placing_bias"):
+            if name.endswith(("placing_bias", "question_bias")):
                 groups[BIAS_RATE].append(parameter)
             elif not name.startswith(("words", "places")):
                 groups[HEAD_RATE if name.startswith(("heads", "tags", "echo")) else ENCODER_RATE].append(
@@ -60,21 +63,22 @@ class Trainer:
             torch.optim.SparseAdam([{"params": [network.words.weight], "peak": WORD_RATE}]),
         )
 
-    def fit(self, chats: list[Workspace], meetings: list[Workspace], minutes: float) -> None:
+    def fit(self, rounds: Iterator[Round], minutes: float) -> None:
         started = time.monotonic()
-        while True:
-            losses, seen = self._epoch(chats, meetings), []
+        for material in rounds:
+            losses, seen = self._losses(material), defaultdict(list)
             self.network.train()
-            for number, loss in enumerate(losses, 1):
+            for number, (task, loss) in enumerate(losses, 1):
                 value = loss()
                 value.backward()
-                seen.append(value.item())
+                seen[task].append(value.item())
                 progress = (time.monotonic() - started) / (60 * minutes)
                 if progress >= 1:
                     return
                 if number % BATCHES_PER_STEP == 0:
                     self._step(progress)
-            print(f"{progress:.0%}: loss {np.mean(seen):.3f} over {len(seen)} batches", flush=True)
+            means = (f"{task} {np.mean(seen[task]):.3f} ({len(seen[task])})" for task in sorted(seen))
+            print(f"{progress:.0%}:", *means, flush=True)
 
     def _step(self, progress: float) -> None:
         torch.nn.utils.clip_grad_norm_(self.dense, 2.0, foreach=True)
@@ -91,44 +95,56 @@ class Trainer:
             optimiser.step()
             optimiser.zero_grad()
 
-    def _epoch(self, chats: list[Workspace], meetings: list[Workspace]) -> list[Loss]:
-        losses, pairs = list[Loss](), list[Example]()
-        for claims in (Claims(chat, self.tokenize, self.random) for chat in chats):
-            name = claims.workspace.name
-            if name not in self.vectors or self.random.random() < REFRESHED_VECTORS_SHARE:
-                self.vectors[name] = self._vectors(claims)
-            pairs += claims.pair_examples(self.vectors[name])
+    def _losses(self, material: Round) -> list[tuple[str, Loss]]:
+        losses = list[tuple[str, Loss]]()
+        tasks = {
+            "chat": self._written(material),
+            "speech": self._speech(material),
+            "pairs": [],
+            "questions": [],
+        }
+        for workspace in material.chats + material.subjects:
+            claims = Claims(workspace, self.tokenize, self.random)
+            vectors = self._vectors(claims)
+            tasks["pairs"] += claims.pair_examples(vectors)
+            tasks["questions"] += question_examples(claims, vectors)
             subjects = claims.subject_pairs()
-            if subjects := self.random.sample(subjects, len(subjects) // 4 * 4):
-                losses.append(partial(subject_loss, self.network, subjects))
-        for examples in (self._written(chats), self._speech(meetings), pairs):
-            losses += [partial(batch_loss, self.network, batch) for batch in self._batches(examples)]
+            if subjects := self.random.sample(subjects, min(len(subjects) // 4 * 4, MAX_SUBJECTS)):
+                losses.append(("subjects", partial(subject_loss, self.network, subjects)))
+        for task, examples in tasks.items():
+            losses += [(task, partial(batch_loss, self.network, batch)) for batch in self._batches(examples)]
         self.random.shuffle(losses)
         return losses
 
-    def _written(self, chats: list[Workspace]) -> list[Example]:
-        random, examples, talk = self.random, list[Example](), read_corpus(TALK_FOLDER)
-        small_talk = [
-            m.text for w in talk if not w.is_meeting for m in w.messages if not _is_evidence(w, m.id)
-        ]
-        for workspace in chats + talk:
+    def _written(self, material: Round) -> list[Example]:
+        random, examples = self.random, list[Example]()
+        talks = material.communities
+        small_talk = [m.text for talk in talks for m in talk.messages if m.id not in talk.cited()]
+        for workspace in material.chats + [with_planted_facts(t, material.chats, random) for t in talks]:
             variant = varied(workspace, small_talk, random)
             examples += window_examples(variant, self.tokenize, random)
             examples += lone_examples(variant, self.tokenize, random)
-            if random.random() < SPOKEN_CHAT_SHARE:
-                examples += window_examples(spoken(workspace, random), self.tokenize, random)
         return examples
 
-    def _speech(self, meetings: list[Workspace]) -> list[Example]:
-        examples = (e for meeting in meetings for e in window_examples(meeting, self.tokenize, self.random))
-        return [e for e in examples if self.random.random() < SPEECH_SHARES[e.states_something]]
+    def _speech(self, material: Round) -> list[Example]:
+        random = self.random
+        recordings = material.meetings + [spoken(call, random) for call in material.calls]
+        recordings += [spoken(chat, random) for chat in material.chats if random.random() < SPOKEN_CHAT_SHARE]
+        examples = (e for each in recordings for e in window_examples(each, self.tokenize, random))
+        return [e for e in examples if random.random() < SPEECH_SHARES[e.states_something]]
 
     @torch.no_grad()
     def _vectors(self, claims: Claims) -> dict[str, np.ndarray]:
+        """By fact id and question text. They find the near misses that are hardest to tell apart."""
         self.network.eval()
-        statements = [[claims.tokens([fact.statement])] for fact in claims.facts]
-        vectors = run(self.network, statements).vectors[:, 0].numpy()
-        return dict(zip(claims.workspace.facts, vectors, strict=True))
+        texts = {fact.id: fact.statement for fact in claims.facts}
+        texts |= {question.text: question.text for question in claims.workspace.questions}
+        keys, vectors = sorted(texts, key=lambda key: len(texts[key])), {}
+        for start in range(0, len(keys), VECTORS_PER_BATCH):
+            batch = keys[start : start + VECTORS_PER_BATCH]
+            outputs = run(self.network, [[claims.tokens([texts[key]])] for key in batch])
+            vectors |= dict(zip(batch, outputs.vectors[:, 0].numpy(), strict=True))
+        return vectors
 
     def _batches(self, examples: Sequence[Example]) -> Iterator[list[Example]]:
         """Of like length, to waste little on padding."""
@@ -138,25 +154,20 @@ class Trainer:
             if len(batch) * padded_size(example.size) >= BATCH_TOKENS:
                 yield batch
                 batch = []
-
-
-def _is_evidence(workspace: Workspace, message_id: int) -> bool:
-    return any(message_id in fact.states + fact.supports for fact in workspace.facts.values())
+        if batch:
+            yield batch
 
 
 def train(
     network: Network, tokenize: Tokenize, first_new_word: int, meetings_folder: Path, minutes: float
 ) -> None:
     """One process for each core, all updating the same weights: faster on a CPU than threads are."""
-    chats = [chat for chat in read_corpus() if not is_held_back(chat)]
-    meetings = [meeting for meeting in read_meetings(meetings_folder) if not is_held_back(meeting)]
+    meetings = read_meetings(meetings_folder)
     network.share_memory()
 
     def work(share: int) -> None:
         torch.manual_seed(share)
-        Trainer(network, tokenize, first_new_word).fit(
-            chats[share::WORKERS], meetings[share::WORKERS], minutes
-        )
+        Trainer(network, tokenize, first_new_word).fit(Dealer(meetings, share, WORKERS).rounds(), minutes)
 
     torch.multiprocessing.start_processes(work, nprocs=WORKERS, start_method="fork")
 
@@ -181,7 +192,7 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     save_file(network.state_dict(), arguments.out / "checkpoint.safetensors")
     tokenizer.save(str(arguments.out / "tokenizer.json"), pretty=False)
-    export(network, arguments.out / "network.onnx.gz")
+    export(network, arguments.out / NETWORK_FILE)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from bot.commands.reply import Block, Button, Reply, Shape, block, quiet, strong
 from bot.commands.with_model import ask_model
 from bot.commands.wording import counted, day, some_of
 from memory.access.viewer import Viewer
-from memory.briefs.recap import Recap, gather_recap
+from memory.briefs.recap import Recap, gather_recap, is_doubtful
 from memory.briefs.scope import Request, Scope, from_bookmark, note_recap, parse_request, since_last_seen
 from memory.briefs.summary import Point, summarise
 from memory.db.columns import now
@@ -22,6 +22,7 @@ from memory.periods import BEGINNING
 # With its header and footer, within a Discord embed's 4,096 characters and a Slack message's 50 blocks.
 PAGE_CHARS = 3300
 PAGE_BLOCKS = 34
+TELLING_BLOCKS = 12  # a first page with this many does without what is less clear
 SUMMARY_CHARS = 1450
 MARKUP_CHARS_PER_SPAN = 4
 SHOWN_SPEAKERS = 5
@@ -124,19 +125,21 @@ def _body(sections: list[Section], scope: Scope, page: int | None, reserved: int
 def _pages(sections: list[Section], reserved: int) -> Iterator[list[Section]]:
     """The sections take turns, so that a long one cannot crowd out the others."""
     turns = sorted(
-        (position // section.share, number, position)
+        (section.comes_last, position // section.share, number, position)
         for number, section in enumerate(sections)
         for position in range(len(section.entries))
     )
     page = [replace(section, entries=[]) for section in sections]
-    chars, blocks = reserved, 0
-    for _, number, position in turns:
+    chars, blocks, is_first = reserved, 0, True
+    for comes_last, _, number, position in turns:
         entry = sections[number].entries[position]
         size = sum(
             len(s.text) + len(s.url or "") + MARKUP_CHARS_PER_SPAN for line in entry for s in line.spans
         )
-        if blocks and (chars + size > PAGE_CHARS or blocks + len(entry) > PAGE_BLOCKS):
+        is_full = chars + size > PAGE_CHARS or blocks + len(entry) > PAGE_BLOCKS
+        if blocks and (is_full or (is_first and comes_last and blocks >= TELLING_BLOCKS)):
             yield page
+            is_first = False
             page, chars, blocks = [replace(section, entries=[]) for section in sections], 0, 0
         page[number].entries.append(entry)
         chars, blocks = chars + size, blocks + len(entry)
@@ -146,7 +149,8 @@ def _pages(sections: list[Section], reserved: int) -> Iterator[list[Section]]:
 def _recap_json(gathered: Recap, viewer: Viewer) -> Json:
     def with_replaced(fact: Fact) -> Json:
         return fact_json(fact) | {
-            "replaced": [fact_json(gathered.linked[id_]) for id_ in fact.standing.replaces[:1]]
+            "replaced": [fact_json(gathered.linked[id_]) for id_ in fact.standing.replaces[:1]],
+            "is_doubtful": is_doubtful(fact),
         }
 
     return {

@@ -8,7 +8,7 @@ from bot.commands.reply import Block, Shape, Span, block, code, quiet, strong, w
 from bot.commands.wording import counted, day, marks_of, place_of, shorten, source_of
 from memory.access.viewer import Viewer
 from memory.briefs.concerns import Concern, Reason, Why
-from memory.briefs.recap import Gaps, Recap
+from memory.briefs.recap import Gaps, Recap, is_doubtful
 from memory.briefs.summary import Point
 from memory.briefs.topics import Topic
 from memory.diary.reads import Message
@@ -26,14 +26,15 @@ class Section:
     heading: str
     entries: list[list[Block]]  # the most important first
     share: int = 1  # how many entries it gets for each round of the others
+    comes_last: bool = False  # after every entry of the others
 
 
 def sections_of(recap: Recap, viewer: Viewer) -> list[Section]:
     lines = _Lines(recap, viewer)
     told = {concern.about.id for concern in recap.concerns if isinstance(concern.about, Fact)}
 
-    def entries(facts: list[Fact]) -> list[list[Block]]:
-        return [lines.fact(fact) for fact in facts if fact.id not in told]
+    def entries(facts: list[Fact], *, doubtful: bool = False) -> list[list[Block]]:
+        return [lines.fact(fact) for fact in facts if fact.id not in told and is_doubtful(fact) == doubtful]
 
     asked = [[lines.quote(question.message, question.quote)] for question in recap.questions]
     return [
@@ -46,6 +47,11 @@ def sections_of(recap: Recap, viewer: Viewer) -> list[Section]:
             _meeting_topics(recap.topics, lines)
             if recap.scope.meeting
             else [Section("Topics", list(map(lines.topic, recap.topics)))]
+        ),
+        Section(
+            "Less clear",
+            entries(recap.decisions + recap.actions + recap.learned, doubtful=True),
+            comes_last=True,
         ),
     ]
 
@@ -62,10 +68,10 @@ def _meeting_topics(topics: list[Topic], lines: "_Lines") -> list[Section]:
         for one in topics
     ]
     return [
+        Section("Topics", [outline] if outline else []),
         Section(
             "In their words", [[lines.quote(one.gist_message, one.gist)] for one in longest_first], share=2
         ),
-        Section("Topics", [outline] if outline else []),
     ]
 
 

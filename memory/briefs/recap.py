@@ -11,12 +11,14 @@ from memory.bootstrap import Memory
 from memory.briefs.concerns import Concern, Interests
 from memory.briefs.fluency import fluency
 from memory.briefs.meetings import speakers_of
-from memory.briefs.phrases import subjects_of
 from memory.briefs.questions import OpenQuestion, open_questions
 from memory.briefs.scope import Scope
 from memory.briefs.search import is_untrue
 from memory.briefs.todo import by_urgency
 from memory.briefs.topics import Topic, find_topics
+from memory.consolidation.interface import LOCAL_PREFIX
+from memory.consolidation.local.clauses import is_chinese
+from memory.consolidation.local.speech_acts import spoken_kind
 from memory.db.columns import among
 from memory.diary.reads import Message, list_messages
 from memory.diary.tables import WindowState, messages, windows
@@ -26,7 +28,7 @@ from memory.facts.vocabulary import Kind, Role, Status
 
 MAX_MESSAGES = 3000
 MAX_FACTS = 400
-TELLING_SUBJECTS = 6
+READABLE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,13 +130,17 @@ def _worth_telling(found: Sequence[Fact]) -> list[Fact]:
     return sorted(told, key=lambda f: (f.status is not Status.ACTIVE, f.id not in overturning, -_weight(f)))
 
 
+def is_doubtful(fact: Fact) -> bool:
+    """The local model heard it in a recording, but nobody put it as a ruling, a request or a promise."""
+    stated = fact.evidence[0]
+    is_heard = stated.message.offset_seconds is not None and fact.extractor.startswith(LOCAL_PREFIX)
+    is_clear = spoken_kind(stated.quote) or is_chinese(stated.quote) or fact.standing.replaces
+    return is_heard and not (is_clear and fluency(fact.statement) >= READABLE)
+
+
 def _weight(fact: Fact) -> float:
-    """Of what was taken from speech, what reads well and names its subject goes first."""
-    if not fact.evidence[0].message.meeting:
-        return fact.strength
-    return (
-        fact.strength * fluency(fact.statement) * min(len(subjects_of(fact.statement)) / TELLING_SUBJECTS, 1)
-    )
+    """A meeting's facts read best in the order said."""
+    return -fact.said_at.timestamp() if fact.evidence[0].message.meeting else fact.strength
 
 
 def _neighbours(fact: Fact) -> list[int]:

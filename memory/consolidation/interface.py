@@ -10,6 +10,8 @@ from memory.facts.vocabulary import Kind, Mention, Quote, Relation
 
 LLM_PREFIX = "llm-"  # of an extractor's name
 
+LOCAL_PREFIX = "local-"  # of the local extractor's name, in any version
+
 
 @dataclass(frozen=True, slots=True)
 class Teammate:
@@ -28,6 +30,7 @@ class WindowMessage:
     is_automatic: bool = False  # bots and notices are never evidence
     is_context: bool = False  # belongs to an earlier window
     reply_to: int | None = None
+    is_aside: bool = False  # typed in a call's chat while others spoke
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from memory.access.tables import channels, people
 from memory.access.viewer import timezone_of
 from memory.consolidation.interface import Teammate, Window, WindowMessage
 from memory.db.columns import AnyRow, among
+from memory.diary.events import ASIDE_MARK
 from memory.diary.noise import is_chatter
 from memory.diary.tables import meetings, message_texts, messages, reactions, windows
 
@@ -142,6 +143,7 @@ def _window(
             is_automatic=row.is_automatic,
             is_context=row.window_id != window.id,
             reply_to=ids.get(row.reply_to),
+            is_aside=bool(row.meeting_id) and ASIDE_MARK in row.source_id,
         )
         for row in rows
     )

@@ -189,7 +189,8 @@ class ResidentIndex:
 
 def _dots(query: Vectors, vectors: Vectors) -> Scores:
     def of(part: Vectors) -> Scores:
-        return np.asarray(simsimd.cdist(query[None], part, metric="dot", out_dtype="float32"))[0]
+        dots = simsimd.cdist(query[None], part, metric="dot", out_dtype="float32")
+        return np.asarray(dots, dtype=np.float32).ravel()
 
     parts = min(len(vectors) // ROWS_PER_THREAD, os.cpu_count() or 1)
     if parts < 2:

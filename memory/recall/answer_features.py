@@ -6,10 +6,11 @@ import numpy as np
 
 from memory.facts.vocabulary import Kind
 from memory.index.resident import ResidentIndex, Scores
+from memory.odds import sigmoid, softmax
 from memory.recall import cues
 from memory.recall.matching import Matrix, Words, closeness
 from memory.recall.message_features import Named, question_features
-from memory.recall.network import Features, softmax
+from memory.recall.network import Features
 from memory.recall.options import Option, Options
 from memory.recall.phrasing import Intent
 from memory.recall.rivals import Rivals
@@ -145,7 +146,7 @@ class AnswerFeatures:
         yield "changes", changes
         yield "confirmed", [cues.tone_of(o.reply.text).confirms if o.reply else 0 for o in self._all]
         yield "has_reply", [option.reply is not None for option in self._all]
-        settling, changing = 1 / (1 + np.exp(-np.stack([settles, changes])))
+        settling, changing = sigmoid(settles), sigmoid(changes)
         yield from Rivals(
             self._search, self._all, self._baseline, self._promise, settling, changing
         ).features()

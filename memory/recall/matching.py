@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from memory.index.bm25 import best
 from memory.index.embedder import Vectors
 from memory.index.postings import Rows
-from memory.index.resident import ResidentIndex, Scores
+from memory.index.resident import Mask, ResidentIndex, Scores
 from memory.index.terms import Terms, terms_of
 from memory.index.word_vectors import word_vectors
 from memory.periods import Period
@@ -59,6 +59,9 @@ class Probe:
         worded = np.flatnonzero(by_words > 0)
         rows = np.union1d(worded[best(by_words[worded], SHORTLIST)], scope.nearest(self.subject, SHORTLIST))
         scores = scope.index.cosines(self.subject, rows) + WORDS_WEIGHT * by_words[rows]
+        if not of_messages:  # a message's near words are weighed later, with its neighbours'
+            words = Words(scope.index, rows)
+            scores += self.weights @ words.highest(self._likeness(words)[1])
         scores += 0.1 * self.spoken_by(scope.index.authors[rows])
         scores += 0.2 * closeness(scope.index.times[rows], self.recoded.period, days=7)
         return rows[best(scores, count)]
@@ -71,12 +74,7 @@ class Probe:
 
     def match(self, words: "Words") -> Matches:
         index, rows = words.index, words.rows
-        own = np.array([term.spellings[0] for term in self.terms], dtype=np.uint32)
-        is_same = own[:, None] == words.terms
-        for place, term in enumerate(self.terms):
-            if term.spellings[1:]:
-                is_same[place] = np.isin(words.terms, term.spellings)
-        likeness = np.maximum(words.likeness(own), is_same)
+        is_same, likeness = self._likeness(words)
         soft = words.highest(likeness)
         pairs = np.zeros(len(words.terms), dtype=np.float32)
         pairs[1:] = (is_same[:-1, :-1] & is_same[1:, 1:]).any(axis=0)
@@ -94,11 +92,20 @@ class Probe:
             whole=whole,
             subject=subject,
             gist=words.total((self.weights @ likeness) * salience) / np.sqrt(substance + 0.5),
-            phrase=np.minimum(words.total(pairs) / max(len(own) - 1, 1), 1),
+            phrase=np.minimum(words.total(pairs) / max(len(self.terms) - 1, 1), 1),
             focus=words.total(likeness.max(axis=0, initial=0) * salience) / (substance + 0.5),
             substance=substance,
             names=words.any_of(terms_of(self.recoded.names)),
         )
+
+    def _likeness(self, words: "Words") -> tuple[Mask, Matrix]:
+        """Of each search term to each of these words: whether they are the same, and how alike."""
+        own = np.array([term.spellings[0] for term in self.terms], dtype=np.uint32)
+        is_same = own[:, None] == words.terms
+        for place, term in enumerate(self.terms):
+            if term.spellings[1:]:
+                is_same[place] = np.isin(words.terms, term.spellings)
+        return is_same, np.maximum(words.likeness(own), is_same)
 
 
 class Words:

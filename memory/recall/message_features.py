@@ -10,8 +10,9 @@ from memory.index.embedder import unit
 from memory.index.entries import Trait
 from memory.index.resident import ResidentIndex, Scores
 from memory.index.terms import terms_of
+from memory.odds import softmax
 from memory.recall.matching import Matches, Matrix, Probe, Words, closeness, shares
-from memory.recall.network import Features, softmax
+from memory.recall.network import Features
 from memory.recall.phrasing import Intent
 from memory.recall.stretches import Stretches
 

@@ -42,8 +42,3 @@ def as_matrix(features: Features, count: int) -> Matrix:
     for row, values in enumerate(features.values()):
         matrix[row] = values
     return matrix
-
-
-def softmax(scores: Scores) -> Scores:
-    raised = np.exp(scores - scores.max(initial=-np.inf))
-    return np.asarray(raised / raised.sum())

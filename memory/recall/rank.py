@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from memory.index.postings import Rows
 from memory.index.resident import Scores
+from memory.odds import softmax
 from memory.recall.matching import Probe
 from memory.recall.message_features import MessageFeatures
-from memory.recall.network import Features, network, softmax
+from memory.recall.network import Features, network
 from memory.recall.screen import Scope
 from memory.recall.stretches import Stretches
 
 SEEDS = 48
+SPOKEN_REACH, SPOKEN_SHARE = 6, 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +29,16 @@ class Weighed:
 
     def chances(self) -> Scores:
         """For each row, its share of the evidence."""
-        return softmax(network("messages").score(self.features, len(self.rows)))
+        scores = network("messages").score(self.features, len(self.rows))
+        return spread_over_speech(softmax(scores), np.asarray(self.features["is_in_meeting"]))
+
+
+def spread_over_speech(chances: Scores, is_spoken: Scores) -> Scores:
+    """A point made aloud runs over many turns, so each lends some of its chance to those around it."""
+    reach = np.bartlett(2 * SPOKEN_REACH + 3).astype(np.float32)
+    lent = SPOKEN_SHARE * is_spoken * chances
+    received = np.convolve(lent, reach / reach.sum())[SPOKEN_REACH + 1 : -SPOKEN_REACH - 1]
+    return np.asarray(chances - lent + is_spoken * received)
 
 
 def weigh_messages(probe: Probe, scope: Scope) -> Weighed:

@@ -6,16 +6,16 @@ import numpy as np
 
 from memory.diary.reads import Message
 from memory.facts.reads import Fact, describe_facts
-from memory.recall.answer_features import AnswerFeatures
+from memory.odds import softmax
 from memory.recall.cues import REASON, has_cue
-from memory.recall.network import network, softmax
+from memory.recall.finalists import Finalists
 from memory.recall.options import Option, Options
 from memory.recall.pending import find_pending
 from memory.recall.phrasing import Intent
 from memory.recall.question import Hit, Recollection
 from memory.recall.search import Search
 
-MIN_CONFIDENCE = 0.68
+MIN_CONFIDENCE = 0.47
 CLOSE_CALL = 0.07  # a second option's chance, against the first's
 RELATED = 0.05
 ON_THE_SUBJECT = 0.02
@@ -38,9 +38,9 @@ def judge(search: Search, options: Options, baseline: float) -> list[Judged]:
     """Best first. What the chances leave short of 1 is the chance that nothing was settled."""
     if not options.all:
         return []
-    scores = network("answers").score(AnswerFeatures(search, options, baseline).all(), len(options.all))
-    chances = softmax(np.append(scores, np.float32(0)))[:-1].tolist()
-    return sorted(map(Judged, options.all, chances), key=lambda judged: -judged.chance)
+    finalists = Finalists(search, options, baseline)
+    chances = softmax(np.append(finalists.scores(), np.float32(0)))[:-1].tolist()
+    return sorted(map(Judged, finalists.all, chances), key=lambda judged: -judged.chance)
 
 
 def refine(search: Search, options: Options, judged: list[Judged]) -> Recollection:

@@ -6,13 +6,14 @@ A later word on the very same subject outdates an earlier one, even where no lin
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memory.index.embedder import unit
-from memory.index.resident import Scores
+from memory.index.resident import Mask, Scores
 from memory.index.word_vectors import word_vectors
+from memory.odds import softmax
 from memory.recall.matching import Matrix
 from memory.recall.message_features import Named
-from memory.recall.network import softmax
 from memory.recall.options import Option
 from memory.recall.search import Search
 
@@ -28,11 +29,20 @@ class Rivals:
     settles: Scores  # the chance that its words settle something
     changes: Scores  # and that they change something
 
+    @property
+    def times(self) -> NDArray[np.float64]:
+        return np.array([option.stating.said_at.timestamp() for option in self.options])
+
+    @property
+    def is_later(self) -> Mask:
+        """Whether each row's option was said on a later occasion than each column's."""
+        return self.times[:, None] - self.times > LATER_SECONDS
+
     def features(self) -> Named:
-        times = np.array([option.stating.said_at.timestamp() for option in self.options])
+        times, is_later = self.times, self.is_later
         channels = np.array([option.stating.channel_id for option in self.options])
         is_fact = np.array([option.fact is not None for option in self.options])
-        is_later, is_here = times[:, None] - times > LATER_SECONDS, channels[:, None] == channels
+        is_here = channels[:, None] == channels
         share = softmax(self.promise)
         threat = np.exp((self.promise - self.promise.max()) / 4) * np.where(is_fact, 1, self.settles)
         alike = np.maximum((self._cosines() - self.baseline) / (1 - self.baseline), 0)

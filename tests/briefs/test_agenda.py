@@ -2,7 +2,11 @@ import json
 
 import pytest
 
+from bot.importers.ingest import Tally, ingest
+from bot.importers.recognise import open_sources
 from memory.briefs.agenda import opens_an_item
+from memory.facts.requests import Actor, ActorKind, CreateFact
+from memory.facts.vocabulary import Kind, Quote
 
 PRESENTATION = [
     "The next thing is the failover drill, which took {} minutes longer than the runbook allows.",
@@ -60,3 +64,15 @@ def test_the_chair_names_the_topics_and_a_presenter_does_not(topics):
 )
 def test_only_an_announcement_opens_an_item(sentence, opens):
     assert opens_an_item(sentence) == opens
+
+
+def test_what_nobody_put_as_a_ruling_is_listed_apart(team, cli, tmp_path):
+    said = ["Then let's ship the exporter on Monday.", "The cache holds the last two hundred results."]
+    cues = [f"00:0{n}:00.000 --> 00:0{n}:09.000\n{'AB'[n]}: {text}" for n, text in enumerate(said)]
+    (tmp_path / "2024-03-06 sync.vtt").write_text("WEBVTT\n\n" + "\n\n".join(cues))
+    for source in open_sources(tmp_path / "2024-03-06 sync.vtt", timezone=team.memory.settings.timezone):
+        ingest(team.memory.store, source, Tally())
+    requests = [CreateFact(text, Kind.DECISION, (Quote(n, text),)) for n, text in enumerate(said, 1)]
+    team.apply(*requests, actor=Actor(ActorKind.MODEL, name="local-test"))
+    clear, doubtful = cli("recap", "sync").stdout.split("Less clear")
+    assert ("F1" in clear, "F2" in clear, "F2" in doubtful) == (True, False, True)

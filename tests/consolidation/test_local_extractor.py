@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
@@ -7,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory.consolidation.interface import Teammate, Window, WindowMessage
-from memory.consolidation.local.extractor import WEIGHTS, LocalExtractor
+from memory.consolidation.local.extractor import LocalExtractor
+from memory.consolidation.local.network import NETWORK_FILE, WEIGHTS
 from memory.consolidation.local.options import Choice, chosen_option
+from memory.consolidation.local.speech_acts import spoken_kind
 from memory.consolidation.local.statements import MAX_CHARS
 from memory.consolidation.local.wording import in_third_person, tidied
 from memory.errors import ModelError
@@ -34,7 +37,7 @@ def window(*texts, context=0, is_meeting=False):
 
 def test_the_weights_are_small_and_calibrated_together(extractor):
     assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 25_000_000
-    assert extractor.name == "local-" + sha256((WEIGHTS / "network.onnx.gz").read_bytes()).hexdigest()[:8]
+    assert extractor.name == "local-" + sha256((WEIGHTS / NETWORK_FILE).read_bytes()).hexdigest()[:8]
 
 
 def test_missing_weights_are_a_model_error(tmp_path):
@@ -129,3 +132,32 @@ def test_picks_resolve_against_their_list(listing, reply, choice):
 )
 def test_wording_drops_fillers_and_names_the_speaker(said, written):
     assert in_third_person(tidied(said, is_speech=False), "Ana Ruiz") == written
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        ("Okay, so then let's just, like, drop it from this release.", Kind.DECISION),
+        ("If there's no objection, then it goes in.", Kind.DECISION),
+        ("Mei, would you be able to publish the numbers?", Kind.COMMITMENT),
+        ("I'll write it up after the call.", Kind.COMMITMENT),
+        ("Let's move on to the budget.", None),
+        ("I'll post the link in the chat.", None),
+        ("The first step is to remove the limit.", None),
+    ],
+)
+def test_rulings_and_requests_are_told_from_running_the_call(said, kind):
+    assert spoken_kind(said) is kind
+
+
+def test_whoever_asks_for_work_does_not_own_it(extractor):
+    asked = "Okay, so everyone, please review the migration PR before Monday and leave comments on it."
+    ((candidate,),) = extractor.extract([window("Anything else on the migration?", asked, is_meeting=True)])
+    assert (candidate.kind, candidate.owner_id) == (Kind.COMMITMENT, None)
+
+
+def test_a_calls_chat_gives_facts_only_where_there_is_no_transcript(extractor):
+    talk = window("Okay, can everybody see my screen now?", RULE, is_meeting=True)
+    spoken, typed = talk.messages[0], replace(talk.messages[1], is_aside=True)
+    beside, alone = extractor.extract([replace(talk, messages=each) for each in ((spoken, typed), (typed,))])
+    assert (beside, [candidate.evidence[0].text for candidate in alone]) == ([], [RULE])

@@ -14,6 +14,7 @@ from memory.facts.vocabulary import Kind, Mention, Relation
 from memory.index.embedding import embed_pending
 from memory.recall.funnel import recall
 from memory.recall.question import Question
+from memory.recall.reader import can_read, read_answers
 
 ADMIN = Actor(ActorKind.PERSON)
 RETENTION = "how long is log retention?"
@@ -241,3 +242,27 @@ def test_the_quotes_under_an_answer_are_in_the_order_said(team):
     team.apply(CreateFact(decision.text, Kind.DECISION, (decision, assent, reason)))
     embed_pending(team.memory)
     assert re.findall("“(.*?)”", ask(team.caller(), Question(RETENTION)).text) == said
+
+
+def test_the_reader_tells_an_answer_from_a_neighbour_that_shares_its_words():
+    claims = [["Gift cards expire after two years."], ["Gift cards are printed by Halden Press."]]
+    expiry, printer = (
+        read_answers(q, claims) for q in ("how long is a gift card valid?", "who makes our gift cards?")
+    )
+    assert (expiry.argmax(), printer.argmax()) == (0, 1)
+    assert read_answers("what is the smallest gift card that we sell?", claims).max() < 0 < expiry.max()
+
+
+@pytest.mark.parametrize(
+    ("said", "question"),
+    [
+        (
+            "Les journaux sont conservés pendant 90 jours.",
+            "combien de jours les journaux sont-ils conservés ?",
+        ),
+        ("Логи хранятся 90 дней.", "сколько хранятся логи?"),
+    ],
+)
+def test_a_language_that_the_reader_lacks_is_answered_without_it(team, said, question):
+    fact_id = team.state(said)
+    assert (can_read(question), lead(team, question)) == (False, fact_id)

@@ -1,6 +1,6 @@
 """Put labelled questions to their stores, and keep what a network would see of each.
 
-python -m training.ranking.examples messages|answers STORES OUT.npz SET_FOLDER...
+python -m training.ranking.examples messages|options|answers STORES OUT.npz SET_FOLDER...
 """
 
 import argparse
@@ -19,6 +19,7 @@ from memory.bootstrap import Memory
 from memory.diary.tables import messages
 from memory.index.bm25 import best
 from memory.recall.answer_features import AnswerFeatures
+from memory.recall.finalists import Finalists
 from memory.recall.matching import Matrix
 from memory.recall.network import Features, as_matrix
 from memory.recall.options import Option, Options
@@ -39,6 +40,10 @@ class Example:
     inputs: Matrix  # a row for each candidate
     labels: NDArray[np.float32]
 
+    @property
+    def is_spoken(self) -> bool:
+        return "is_in_meeting" in self.names and bool(self.inputs[:, self.names.index("is_in_meeting")].all())
+
 
 def message_example(case: Case, search: Search, sources: dict[int, str]) -> Example | None:
     weighed = weigh_messages(search.probe, search.messages)
@@ -51,7 +56,7 @@ def message_example(case: Case, search: Search, sources: dict[int, str]) -> Exam
     return _example(case, weighed.features, labels, kept)
 
 
-def answer_example(case: Case, search: Search, _sources: dict[int, str]) -> Example | None:
+def option_example(case: Case, search: Search, _sources: dict[int, str]) -> Example | None:
     weighed = weigh_messages(search.probe, search.messages)
     options = Options(search, weighed, weighed.chances())
     if not options.all:
@@ -59,6 +64,19 @@ def answer_example(case: Case, search: Search, _sources: dict[int, str]) -> Exam
     labels = np.array([_worth(case, option) for option in options.all], dtype=np.float32)
     features = AnswerFeatures(search, options, weighed.baseline).all()
     return _example(case, features, labels, np.arange(len(labels)))
+
+
+def answer_example(case: Case, search: Search, _sources: dict[int, str]) -> Example | None:
+    weighed = weigh_messages(search.probe, search.messages)
+    options = Options(search, weighed, weighed.chances())
+    if not options.all:
+        return None
+    finalists = Finalists(search, options, weighed.baseline)
+    labels = np.array([_worth(case, option) for option in finalists.all], dtype=np.float32)
+    return _example(case, finalists.features(), labels, np.arange(len(labels)))
+
+
+BUILDERS = {"messages": message_example, "options": option_example, "answers": answer_example}
 
 
 def _worth(case: Case, option: Option) -> float:
@@ -80,7 +98,6 @@ def examples_of(stage: str, memory: Memory, cases: list[Case]) -> Iterator[Examp
             select(messages.c.id, messages.c.source_id, messages.c.channel_id, messages.c.said_at)
         ).all()
     sources = {row.id: row.source_id for row in rows}
-    build = message_example if stage == "messages" else answer_example
     for case in cases:
         if stage == "messages" and (case.hides_answer or not case.evidence):
             continue
@@ -95,7 +112,7 @@ def examples_of(stage: str, memory: Memory, cases: list[Case]) -> Iterator[Examp
             viewer = viewer.within(frozenset([last.channel_id]))
             question = Question(case.text, as_of=last.said_at + timedelta(minutes=10))
         with open_search(memory, viewer, question, Stopwatch()) as search:
-            if len(search.messages.rows) and (example := build(case, search, sources)):
+            if len(search.messages.rows) and (example := BUILDERS[stage](case, search, sources)):
                 yield example
 
 
@@ -109,13 +126,14 @@ def save(examples: list[Example], path: Path) -> None:
         wanted=[len(example.case.evidence) * (not example.case.hides_answer) for example in examples],
         is_updated=[bool(example.case.outdated) for example in examples],
         is_altered=[example.case.hides_answer or example.case.is_early for example in examples],
+        is_spoken=[example.is_spoken for example in examples],
         folds=[example.case.fold for example in examples],
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stage", choices=["messages", "answers"])
+    parser.add_argument("stage", choices=BUILDERS)
     parser.add_argument("stores", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")

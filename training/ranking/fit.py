@@ -1,6 +1,6 @@
 """Fit a network on examples, and report it on others. Each file of examples has a share of the loss.
 
-python -m training.ranking.fit messages|answers --on FILE=SHARE... [--report FILE...] [--cross-validate]
+python -m training.ranking.fit STAGE --on FILE=SHARE... [--report FILE...] [--cross-validate]
 """
 
 import argparse
@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.index.bm25 import best
+from memory.odds import softmax
 from memory.recall.matching import Matrix
 from memory.recall.network import WEIGHTS
+from memory.recall.rank import spread_over_speech
 from training.ranking.cases import FOLDS
 
 LONGEST = 4
@@ -28,6 +30,7 @@ class Asked:
     is_updated: bool
     is_altered: bool  # made from another question, for fitting only
     fold: int
+    is_spoken: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +44,20 @@ class Recipe:
     rate: float = 0.006
 
 
-RECIPES = {"messages": Recipe(False, 500, 24, 1), "answers": Recipe(True, 1200, 96, 0.5, hidden=32)}
+RECIPES = {
+    "messages": Recipe(False, 500, 24, 1),
+    "options": Recipe(True, 1200, 96, 0.5, hidden=32),
+    "answers": Recipe(True, 700, 96, 1.5, hidden=16),
+}
 
 
 def load(path: Path) -> tuple[list[str], list[Asked]]:
     with np.load(path) as stored:
         cuts = np.cumsum(stored["sizes"])[:-1]
         columns = (np.split(stored["inputs"], cuts), np.split(stored["labels"], cuts))
-        rest = (stored[name].tolist() for name in ("wanted", "is_updated", "is_altered", "folds"))
+        rest = (
+            stored[name].tolist() for name in ("wanted", "is_updated", "is_altered", "folds", "is_spoken")
+        )
         return stored["names"].tolist(), [Asked(*row) for row in zip(*columns, *rest, strict=True)]
 
 
@@ -143,6 +152,7 @@ def _weight(asked: Asked) -> float:
 def describe(scored: Sequence[tuple[Asked, Matrix]], recipe: Recipe) -> str:
     scored = [(asked, scores) for asked, scores in scored if not asked.is_altered]
     if not recipe.may_abstain:
+        scored = [(a, spread_over_speech(softmax(s), np.full_like(s, a.is_spoken))) for a, s in scored]
         recall = [(a.labels[best(scores, 10)] == 1).sum() / min(a.wanted, 10) for a, scores in scored]
         first = [asked.labels[scores.argmax()] == 1 for asked, scores in scored]
         means = np.mean([recall, np.array(recall) > 0, first], axis=1)

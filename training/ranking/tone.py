@@ -4,7 +4,7 @@ python -m training.ranking.tone
 """
 
 from collections import Counter
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from memory.recall.cues import phrases_of
 from memory.recall.matching import Matrix
 from memory.recall.network import WEIGHTS
 from training.corpus import read_corpus
+from training.split import is_held_back
 
-# Only common phrases, so that the answer network, fitted on the same chat, meets no memorised line.
+# Rarer phrases are one team's habits.
 MIN_TEAMS = 20
 STEPS = 150
 PENALTY = 0.7
@@ -26,7 +27,7 @@ def labelled_messages() -> tuple[list[Labelled], list[str]]:
     confirms: Labelled = []
     changes: Labelled = []
     teams: Counter[str] = Counter()
-    for team in read_corpus():
+    for team in filterfalse(is_held_back, read_corpus()):
         phrases = [phrases_of(message.text) for message in team.messages]
         teams.update(set().union(*phrases))
         facts = team.facts.values()

@@ -1,4 +1,4 @@
-"""Build the word vectors that ship. Needs PyTorch and transformers, unless CACHE has the raw vectors.
+"""Build the word vectors that ship. Needs the packages of training/requirements.txt.
 
 python -m training.ranking.words CACHE
 """
@@ -11,14 +11,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import torch
 from huggingface_hub import hf_hub_download
+from transformers import AutoModel, AutoTokenizer
 
 from memory.index.terms import STOP_WORDS, hash_stems, stem, stems_of, words_of
 from memory.index.word_vectors import WORD_VECTORS
 from memory.recall.matching import Matrix
 from memory.recall.phrasing import without_frame
-from training.corpus import read_corpus
+from training.corpus import Workspace, read_corpus
 from training.ranking.conversations import CONVERSATIONS, read_conversation
+from training.ranking.kinship import drawn_together, quizzes_of
+from training.split import is_held_back
+from training.subjects import SUBJECTS_FOLDER, read_subjects
 
 ENGLISH_MODELS = ("sentence-transformers/all-mpnet-base-v2", "sentence-transformers/all-MiniLM-L6-v2")
 CHINESE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -28,9 +33,10 @@ PRIOR_QUESTIONS = 10  # a word's own record counts as much as the estimate from 
 _CHINESE_WORD = re.compile("[\u4e00-\u9fff]{1,2}")
 
 
-def choose_words() -> dict[str, list[str]]:
+def choose_words(teams: list[Workspace]) -> dict[str, list[str]]:
     """The commonest spelling of each English stem, and Chinese words of one or two characters."""
-    counts = Counter(word for team in read_corpus() for said in team.messages for word in words_of(said.text))
+    texts = (each.text for team in teams for each in (*team.messages, *team.questions))
+    counts = Counter(word for text in texts for word in words_of(text))
     weights: dict[str, float] = dict(counts)
     for word, rank in _vocabulary(ENGLISH_MODELS[1]).items():
         weights[word] = counts[word] + 2 + 2000 / max(rank, 1)
@@ -48,11 +54,9 @@ def _vocabulary(model: str) -> dict[str, int]:
 
 
 def embed_alone(model: str, words: list[str], cache: Path) -> Matrix:
-    path = cache / f"{Path(model).name}.npy"
+    """Centred."""
+    path = cache / f"{Path(model).name}-{len(words)}.npy"
     if not path.exists():
-        import torch
-        from transformers import AutoModel, AutoTokenizer
-
         network = AutoModel.from_pretrained(model, dtype=torch.bfloat16).eval()
         ids = AutoTokenizer.from_pretrained(model)(words)["input_ids"]
         lengths = np.array([len(one) for one in ids])
@@ -64,21 +68,26 @@ def embed_alone(model: str, words: list[str], cache: Path) -> Matrix:
                     states = network(torch.tensor([ids[place] for place in batch])).last_hidden_state
                 vectors[batch] = states.float().mean(1).numpy()
         np.save(path, vectors)
-    return _unit(np.load(path))
+    units = _unit(np.load(path))
+    return units - units.mean(axis=0)
 
 
-def reduced(vectors: Matrix, whitening: float) -> Matrix:
-    centred = vectors - vectors.mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred)
-    return _unit(centred @ axes[:, -DIMENSIONS:] / variances[-DIMENSIONS:] ** whitening)
+def projection(vectors: Matrix, whitening: float) -> Matrix:
+    variances, axes = np.linalg.eigh(vectors.T @ vectors)
+    return axes[:, -DIMENSIONS:] / variances[-DIMENSIONS:] ** whitening
+
+
+def rotation_onto(vectors: Matrix, targets: Matrix) -> Matrix:
+    left, _, right = np.linalg.svd(vectors.T @ targets)
+    return left @ right
 
 
 def _unit(vectors: Matrix) -> Matrix:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def _questions_and_answers() -> Iterator[tuple[str, str]]:
-    for team in read_corpus():
+def _questions_and_answers(teams: list[Workspace]) -> Iterator[tuple[str, str]]:
+    for team in teams:
         for question in (question for question in team.questions if question.fact):
             fact = team.facts[question.fact or ""]
             ids = [id_ for one in (fact, *team.ancestors(fact)) for id_ in one.states + one.supports]
@@ -90,11 +99,11 @@ def _questions_and_answers() -> Iterator[tuple[str, str]]:
             yield asked["question"], " ".join(texts[id_] for id_ in asked["evidence"][:10])
 
 
-def salience_of(stems: list[str], vectors: Matrix, is_chinese: Matrix) -> Matrix:
+def salience_of(teams: list[Workspace], stems: list[str], vectors: Matrix, is_chinese: Matrix) -> Matrix:
     """How often a word of a question is in the answer: "venue" mostly is, "kind" and "need" are not."""
     place_of = {one: place for place, one in enumerate(stems)}
     asked, found = np.zeros((2, len(stems)))
-    for question, answer in _questions_and_answers():
+    for question, answer in _questions_and_answers(teams):
         said = set(stems_of(answer))
         for one in set(stems_of(without_frame(question))):
             if one in place_of or one.isascii():
@@ -112,21 +121,34 @@ def salience_of(stems: list[str], vectors: Matrix, is_chinese: Matrix) -> Matrix
     return np.clip(salience, 0.08, 1)
 
 
+def pretrained(words: dict[str, list[str]], cache: Path) -> Matrix:
+    """Chinese is turned to face English, since Chinese teams say "网关" and "gateway" by turns."""
+    large, small = (embed_alone(model, words["en"], cache) for model in ENGLISH_MODELS)
+    both = np.hstack([large, 0.7 * small])
+    english = _unit(both @ projection(both, whitening=0.25))
+    chinese, bridge = (embed_alone(CHINESE_MODEL, words[language], cache) for language in ("zh", "en"))
+    axes = projection(chinese, whitening=0.5)
+    turned = _unit(chinese @ axes) @ rotation_onto(_unit(bridge @ axes), english)
+    return np.vstack([np.zeros(DIMENSIONS), english, turned])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path)
     cache = parser.parse_args().cache
+    chats = [chat for chat in read_corpus() if not is_held_back(chat)]
+    teams = chats + [read_subjects(path) for path in sorted(SUBJECTS_FOLDER.glob("*.txt"))]
     if not (cache / "words.json").exists():
         cache.mkdir(parents=True, exist_ok=True)
-        (cache / "words.json").write_text(json.dumps(choose_words()))
+        (cache / "words.json").write_text(json.dumps(choose_words(teams)))
     words = json.loads((cache / "words.json").read_text())
-    large, small = (embed_alone(model, words["en"], cache) for model in ENGLISH_MODELS)
-    english = reduced(np.hstack([large, 0.7 * small]), whitening=0.25)
-    chinese = reduced(embed_alone(CHINESE_MODEL, words["zh"], cache), whitening=0.5)
-    vectors = np.vstack([np.zeros(DIMENSIONS), english, chinese])
-    stems = ["", *stem(words["en"] + words["zh"])]
+    vectors, stems = pretrained(words, cache), ["", *stem(words["en"] + words["zh"])]
+    is_chinese = np.array([not one.isascii() for one in stems])
+    salience = salience_of(chats, stems, vectors, is_chinese)
+    # English vectors are good already, and fitted to chat they serve meetings worse.
+    quizzes = quizzes_of([team for team in teams if team.language == "zh"], stems)
+    vectors = drawn_together(vectors, salience, is_chinese, list(quizzes))
     levels = np.round(vectors * DIMENSIONS**0.5 * LEVELS / 3).clip(-LEVELS, LEVELS).astype(np.int8)
-    salience = salience_of(stems, vectors, np.array([not one.isascii() for one in stems]))
     np.savez_compressed(WORD_VECTORS, terms=hash_stems(stems), vectors=levels, salience=salience.astype("f2"))
 
 

@@ -10,7 +10,12 @@ from memory.consolidation.local.passages import Flag
 from memory.dates import find_due
 
 _VOLUNTEERS = re.compile(r"\bi(?:['’]ll| will| can|['’]m (?:on|going|gonna))\b|我(?:来|去|负责|会)", re.I)
-_IS_ASSIGNED = r"(?:['’]ll| will| is going| is gonna| to |,? (?:can|could|will) you| ?(?:会|来|负责|你))"
+_ASKS_OTHERS = re.compile(
+    r"\b(?:please|(?:can|could|would|will) you|if,? [\w ]+ could|(?:take|have) a look at)\b", re.I
+)
+_IS_ASSIGNED = (
+    r"(?:['’]ll| will| is going| is gonna| to |,? (?:can|could|will|would) you| ?(?:会|来|负责|你))"
+)
 
 
 def owner_of(finding: Finding, teammates: Sequence[Teammate]) -> Teammate | None:
@@ -20,14 +25,15 @@ def owner_of(finding: Finding, teammates: Sequence[Teammate]) -> Teammate | None
         return stating.message.author
     if assigned := _first_named(stating.text, others, followed_by=_IS_ASSIGNED):
         return assigned
-    likeliest = max(finding.readings, key=lambda reading: reading.flags[Flag.SAID_BY_OWNER])
-    if likeliest.flags[Flag.SAID_BY_OWNER] >= 0.5:
+    likeliest = max(finding.linked, key=lambda reading: reading.flags[Flag.SAID_BY_OWNER])
+    is_asking = likeliest.line.message.author == stating.message.author and _ASKS_OTHERS.search(stating.text)
+    if likeliest.flags[Flag.SAID_BY_OWNER] >= 0.5 and not is_asking:
         return likeliest.line.message.author
-    return _first_named(" ".join(reading.line.text for reading in finding.readings), others)
+    return _first_named(" ".join(reading.line.text for reading in finding.linked), others)
 
 
 def due_date(finding: Finding) -> date | None:
-    dates = (find_due(reading.line.text, reading.line.message.said_at) for reading in finding.readings)
+    dates = (find_due(reading.line.text, reading.line.message.said_at) for reading in finding.linked)
     return next(filter(None, dates), None)
 
 

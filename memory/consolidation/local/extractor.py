@@ -1,19 +1,17 @@
 """The default extractor: no key, and no text leaves the machine."""
 
-import threading
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from memory.consolidation.interface import Candidate, Comparison, Judgement, Window
+from memory.consolidation.interface import LOCAL_PREFIX, Candidate, Comparison, Judgement, Window
 from memory.consolidation.local.calibration import Calibration
 from memory.consolidation.local.commitments import due_date, owner_of
 from memory.consolidation.local.findings import Finding, find
 from memory.consolidation.local.laughter import is_laughed_at
 from memory.consolidation.local.lines import as_separate_messages, window_lines
-from memory.consolidation.local.network import Network
+from memory.consolidation.local.network import WEIGHTS, load_network, reading_weights
 from memory.consolidation.local.pairs import PairReader
 from memory.consolidation.local.reading import read
 from memory.consolidation.local.statements import statement_of
@@ -21,27 +19,24 @@ from memory.consolidation.local.verdicts import judge
 from memory.errors import ModelError
 from memory.facts.vocabulary import Kind, Quote
 
-WEIGHTS = Path(__file__).parent / "weights"
-
 
 class LocalExtractor:
     is_remote = False
 
     def __init__(self, weights: Path = WEIGHTS) -> None:
         self._weights = weights
-        self._lock = threading.Lock()
-        self._loaded: tuple[Network, PairReader] | None = None
 
     @property
     def name(self) -> str:
-        return f"local-{self.calibration.version}"
+        return LOCAL_PREFIX + self.calibration.version
 
     @cached_property
     def calibration(self) -> Calibration:
-        with _reading_weights():
+        with reading_weights():
             return Calibration.model_validate_json((self._weights / "calibration.json").read_bytes())
 
     def extract(self, windows: Sequence[Window]) -> list[list[Candidate] | ModelError]:
+        windows = list(map(_without_asides, windows))
         return [
             [
                 _candidate(finding, window, is_tentative=not self._is_fact(finding, window))
@@ -52,9 +47,12 @@ class LocalExtractor:
         ]
 
     def consolidate(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
-        _, reader = self._load()
-        pairs = reader.close_pairs(comparisons)
-        return judge(pairs, reader.features(pairs), self.calibration) if pairs else []
+        pairs = self._pairs.close_pairs(comparisons)
+        return judge(pairs, self._pairs.features(pairs), self.calibration) if pairs else []
+
+    @cached_property
+    def _pairs(self) -> PairReader:
+        return PairReader(load_network(self._weights))
 
     def _is_fact(self, finding: Finding, window: Window) -> bool:
         calibration = self.calibration
@@ -63,7 +61,7 @@ class LocalExtractor:
 
     def _findings(self, windows: Sequence[Window]) -> list[list[Finding]]:
         """A message that seems to settle several things is read again, a sentence at a time."""
-        network, _ = self._load()
+        network = load_network(self._weights)
         readings = read(network, [window_lines(window) for window in windows])
         findings = [find(each, is_meeting=w.is_meeting) for w, each in zip(windows, readings, strict=True)]
         again = {
@@ -79,21 +77,12 @@ class LocalExtractor:
             )
         return findings
 
-    def _load(self) -> tuple[Network, PairReader]:
-        with self._lock:
-            if self._loaded is None:
-                with _reading_weights():
-                    network = Network(self._weights)
-                self._loaded = network, PairReader(network)
-            return self._loaded
 
-
-@contextmanager
-def _reading_weights() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, EOFError, zlib.error) as error:
-        raise ModelError(f"The local model could not be read ({error}). Reinstall teamlore.") from error
+def _without_asides(window: Window) -> Window:
+    """A call's chat is remarks on what is being said. With no transcript beside it, it is read as chat."""
+    spoken = tuple(message for message in window.messages if not message.is_aside)
+    has_speech = any(not message.is_context for message in spoken)
+    return replace(window, messages=spoken) if has_speech else replace(window, is_meeting=False)
 
 
 def _candidate(finding: Finding, window: Window, *, is_tentative: bool) -> Candidate:

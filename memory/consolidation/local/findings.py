@@ -1,12 +1,14 @@
 """Gather lines into findings: the line that settles something, and those that belong with it."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from memory.consolidation.local.clauses import width
+from memory.consolidation.local.clauses import is_chinese, width
 from memory.consolidation.local.passages import KINDS, Act, Flag
 from memory.consolidation.local.reading import Reading
+from memory.consolidation.local.speech_acts import spoken_kind
 from memory.facts.vocabulary import Kind
 
 LINKED = 0.35
@@ -18,8 +20,10 @@ MAX_SUPPORTS = 3
 FAINT = 0.06
 TENTATIVE = 0.3
 CROWDED = 0.15  # low, since a second reading can still find that it is one fact
-SPEECH_REACH = 12  # lines
-SPEECH_JOINS = (0.025, 0.5)  # a turn less likely than this is chatter, and one likelier is its own point
+SPEECH_REACH = 900  # characters
+# Powers of the network's chance: for a turn in the form of a ruling or request, and a long one in neither.
+IN_FORM, EXPLAINING, LONG_TURN = 0.3, 8, 170
+SPEECH_JOINS = (0.015, 0.5)  # a turn less likely than this is chatter, and one likelier is its own point
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +31,21 @@ class Finding:
     stating: Reading
     supports: tuple[Reading, ...]  # the most telling first
     confidence: float
+    spoken_kind: Kind | None = None
 
     @property
     def readings(self) -> tuple[Reading, ...]:
         return (self.stating, *self.supports)
 
     @property
+    def linked(self) -> tuple[Reading, ...]:
+        """Without the turns that are only near it. They are evidence, but no part of its wording."""
+        return (self.stating, *(r for r in self.supports if self.stating.link(r) >= LINKED))
+
+    @property
     def kind(self) -> Kind:
-        return KINDS[int(np.argmax(sum(r.kinds * r.acts[Act.STATES] for r in self.readings)))]
+        likeliest = np.argmax(sum(r.kinds * r.acts[Act.STATES] for r in self.readings))
+        return self.spoken_kind or KINDS[int(likeliest)]
 
     @property
     def may_follow_up(self) -> bool:
@@ -50,17 +61,31 @@ class Finding:
 def find(readings: list[Reading], *, is_meeting: bool) -> list[Finding]:
     """Likeliest first, each line claiming those linked to it, so that one exchange gives one finding."""
     free = [reading for reading in readings if not reading.line.message.is_automatic]
+    ends = list(accumulate(len(reading.line.text) for reading in readings))
+    promise = {r: _settles_aloud(r) if is_meeting else _settles_in_writing(r) for r in free}
     findings: list[Finding] = []
-    for stating in sorted(free, key=lambda r: -r.acts[Act.STATES] - SUPPORT_SHARE * r.acts[Act.SUPPORTS]):
-        if stating not in free or stating.acts[[Act.CHATTER, Act.MISLEADS]].sum() > 1 - FAINT:
+    for stating in sorted(free, key=promise.__getitem__, reverse=True):
+        is_faint = max(1 - stating.acts[[Act.CHATTER, Act.MISLEADS]].sum(), promise[stating]) < FAINT
+        if stating not in free or is_faint:
             continue
         free.remove(stating)
-        finding = _spoken(stating, free) if is_meeting else _written(stating, free, findings)
+        finding = _spoken(stating, free, ends) if is_meeting else _written(stating, free, findings)
         free = [reading for reading in free if reading not in finding.supports]
         findings.append(finding)
     # What an earlier window stated is that window's to report.
     own = [finding for finding in findings if not finding.stating.line.message.is_context]
     return sorted(own, key=lambda finding: finding.stating.number)
+
+
+def _settles_in_writing(reading: Reading) -> float:
+    return float(reading.acts[Act.STATES] + SUPPORT_SHARE * reading.acts[Act.SUPPORTS])
+
+
+def _settles_aloud(reading: Reading) -> float:
+    chance, text = float(reading.acts[Act.STATES]), reading.line.text
+    if spoken_kind(text):
+        return float(chance**IN_FORM)
+    return float(chance**EXPLAINING) if len(text) > LONG_TURN and not is_chinese(text) else chance
 
 
 def _written(stating: Reading, free: list[Reading], earlier: list[Finding]) -> Finding:
@@ -77,13 +102,18 @@ def _written(stating: Reading, free: list[Reading], earlier: list[Finding]) -> F
     return Finding(stating, tuple(linked[:MAX_SUPPORTS]), min(float(states + supports), 1.0))
 
 
-def _spoken(stating: Reading, free: list[Reading]) -> Finding:
+def _spoken(stating: Reading, free: list[Reading], ends: list[int]) -> Finding:
     """One point runs over several turns, so likely neighbours join it even without a clear link."""
     linked = [
         reading
         for reading in free
-        if abs(reading.number - stating.number) <= SPEECH_REACH
-        and (stating.link(reading) >= LINKED or SPEECH_JOINS[0] < reading.acts[Act.STATES] < SPEECH_JOINS[1])
+        if stating.link(reading) >= LINKED
+        or (
+            abs(ends[reading.number] - ends[stating.number]) <= SPEECH_REACH
+            and SPEECH_JOINS[0] < reading.acts[Act.STATES] < SPEECH_JOINS[1]
+        )
     ]
-    linked.sort(key=lambda reading: -reading.acts[Act.STATES])
-    return Finding(stating, tuple(linked[:MAX_SUPPORTS]), float(stating.acts[Act.STATES]))
+    linked.sort(key=lambda reading: (stating.link(reading) < LINKED, -reading.acts[Act.STATES]))
+    return Finding(
+        stating, tuple(linked[:MAX_SUPPORTS]), _settles_aloud(stating), spoken_kind(stating.line.text)
+    )

@@ -39,6 +39,8 @@ class Tag(IntEnum):
     LAUGHED_AT = auto()
     REPLY = auto()
     AUTOMATIC = auto()
+    QUESTION = auto()
+    ANSWER = auto()
 
 
 @dataclass(frozen=True, slots=True)

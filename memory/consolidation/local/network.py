@@ -1,17 +1,21 @@
 """The trained network, run on one passage at a time."""
 
-import gzip
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
+import zstandard
 
 from memory.consolidation.local.passages import MAX_LINE_TOKENS, Floats, Tokens, network_inputs
+from memory.errors import ModelError
 from memory.index.tokenizer import load_session, load_tokenizer
 
+WEIGHTS = Path(__file__).parent / "weights"
+NETWORK_FILE = "network.onnx.zst"
 MAX_THREADS = 4
 
 
@@ -23,6 +27,7 @@ class Outputs(NamedTuple):
     flags: Floats  # line, Flag
     links: Floats  # earlier line, later line
     bearings: Floats  # earlier line, later line, Bearing
+    answers: Floats  # question, claim
     vectors: Floats  # line, width
     keeps: Floats  # token
 
@@ -30,7 +35,7 @@ class Outputs(NamedTuple):
 class Network:
     def __init__(self, folder: Path) -> None:
         # Passages are short, so threads do better on one each than on sharing one.
-        self._session = load_session(gzip.decompress((folder / "network.onnx.gz").read_bytes()), threads=1)
+        self._session = load_session(zstandard.decompress((folder / NETWORK_FILE).read_bytes()), threads=1)
         self._tokenizer = load_tokenizer(folder / "tokenizer.json", MAX_LINE_TOKENS)
 
     def tokenize(self, text: str) -> Sequence[int]:
@@ -45,11 +50,16 @@ class Network:
         return Outputs(*(output[0] for output in self._session.run(None, network_inputs([passage]))))
 
 
-def softmax(logits: Floats) -> Floats:
-    powers: Floats = np.exp(logits - logits.max(-1, keepdims=True))
-    powers /= powers.sum(-1, keepdims=True)
-    return powers
+@cache
+def load_network(folder: Path) -> Network:
+    """One copy serves both extraction and recall."""
+    with reading_weights():
+        return Network(folder)
 
 
-def sigmoid(logits: Floats) -> Floats:
-    return (0.5 + 0.5 * np.tanh(logits / 2)).astype(np.float32)
+@contextmanager
+def reading_weights() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, zstandard.ZstdError) as error:
+        raise ModelError(f"The local model could not be read ({error}). Reinstall teamlore.") from error

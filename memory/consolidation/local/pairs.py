@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from memory.consolidation.interface import Claim, Comparison
-from memory.consolidation.local.clauses import content_words, figures
+from memory.consolidation.local.clauses import content_words, figures, is_chinese
 from memory.consolidation.local.lines import Tag
-from memory.consolidation.local.network import Network, softmax
+from memory.consolidation.local.network import Network
 from memory.consolidation.local.passages import Flag, Floats, Tokens, claim_tokens
 from memory.facts.vocabulary import Kind
+from memory.odds import softmax
 
 MIN_NEARNESS = 0.35
 NEAR_BEST = 0.1
@@ -137,4 +138,9 @@ def _features(pair: Pair, bearings: Floats) -> list[float]:
         Kind.INSIGHT in (older.kind, newer.kind),
         older.owner_id == newer.author_id,
         newer.is_tentative,
+        is_chinese(newer.statement),
+        older.kind is newer.kind,
+        newer.kind is Kind.INSIGHT,
+        min(len(newer.quotes), 3) / 2,
+        older.author_id == newer.author_id,
     ]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory.consolidation.local.lines import Line
-from memory.consolidation.local.network import Network, Outputs, sigmoid, softmax
+from memory.consolidation.local.network import Network, Outputs
 from memory.consolidation.local.passages import Floats, Tokens, cut_passages, line_tokens
+from memory.odds import sigmoid, softmax
 
 
 @dataclass(frozen=True, slots=True, eq=False)

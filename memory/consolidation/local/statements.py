@@ -7,13 +7,23 @@ from memory.consolidation.local.clauses import content_words, figures, is_chines
 from memory.consolidation.local.findings import Finding
 from memory.consolidation.local.options import chosen_option
 from memory.consolidation.local.reading import Reading
-from memory.consolidation.local.wording import as_sentence, in_third_person, is_question, tidied
+from memory.consolidation.local.speech_acts import spoken_kind
+from memory.consolidation.local.wording import (
+    as_sentence,
+    in_third_person,
+    is_question,
+    tidied,
+    with_promiser,
+)
 from memory.diary.noise import is_chatter
 
 MAX_CHARS = 300
 KEEP_STATING, KEEP_SUPPORTING, KEEP_IF_BARE = 0.2, 0.2, 0.03
+KEEP_SPOKEN, BARE_SPOKEN_WORDS = 0.6, 9
 WHOLE_WIDTH = 160
 BARE_WIDTH = 60  # a statement shorter than this seldom names its subject
+
+_STOPS = (".", "?", "!", "。", "？", "！")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,14 +35,14 @@ class _Clause:
 
 
 def statement_of(finding: Finding, *, is_meeting: bool) -> str:
-    kept = _fitting(_wanted(finding, is_meeting=is_meeting))
+    kept = _fitting(_wanted_of_speech(finding) if is_meeting else _wanted(finding))
     in_order = sorted(finding.readings, key=lambda reading: reading.number)
     passages = {r: _joined([clause for clause in kept if clause.reading is r]) for r in in_order}
     _resolve_choice(finding.stating, passages)
     chinese = is_chinese(" ".join(reading.line.text for reading in in_order))
     sentences = [
         as_sentence(
-            in_third_person(text, reading.line.message.author.name),
+            (with_promiser if is_meeting else in_third_person)(text, reading.line.message.author.name),
             chinese,
             asks=_asks(reading, finding, text),
         )
@@ -47,16 +57,16 @@ def _asks(reading: Reading, finding: Finding, text: str) -> bool:
     return reading.number < finding.stating.number and is_question(text)
 
 
-def _wanted(finding: Finding, *, is_meeting: bool) -> list[_Clause]:
+def _wanted(finding: Finding) -> list[_Clause]:
     stating = _clauses(finding.stating)
-    is_kept_whole = is_meeting or width(finding.stating.line.text) <= WHOLE_WIDTH
+    is_kept_whole = width(finding.stating.line.text) <= WHOLE_WIDTH
     floor = 0 if is_kept_whole else min(KEEP_STATING, max(finding.stating.keeps))
     places = [clause.place for clause in stating if clause.need >= floor]
     # Nothing is cut from the middle, where it might be a "not" or a condition.
     wanted = [replace(clause, need=clause.need + 1) for clause in stating[places[0] : places[-1] + 1]]
-    # Turns further off are evidence, but spliced into one sentence they make nonsense.
-    sources = [r for r in finding.supports if not is_meeting or abs(r.number - finding.stating.number) == 1]
-    others = [clause for reading in sources for clause in _clauses(reading) if not is_chatter(clause.text)]
+    others = [
+        clause for reading in finding.supports for clause in _clauses(reading) if not is_chatter(clause.text)
+    ]
     others += stating[: places[0]] + stating[places[-1] + 1 :]
     for clause in sorted(others, key=lambda clause: -clause.need):
         said = content_words(" ".join(each.text for each in wanted))
@@ -66,6 +76,35 @@ def _wanted(finding: Finding, *, is_meeting: bool) -> list[_Clause]:
         ):
             wanted.append(clause)
     return wanted
+
+
+def _wanted_of_speech(finding: Finding) -> list[_Clause]:
+    """Whole sentences only: spoken clauses, spliced, make nonsense."""
+    sentences = _sentences(finding.stating)
+    floor = min(KEEP_SPOKEN, max(map(_need, sentences)))
+    places = [place for place, sentence in enumerate(sentences) if _need(sentence) >= floor]
+    wanted = [
+        replace(c, need=_need(each) + 1) for each in sentences[places[0] : places[-1] + 1] for c in each
+    ]
+    others = [sentence for reading in finding.linked[1:] for sentence in _sentences(reading)]
+    if others and len(content_words(" ".join(clause.text for clause in wanted))) < BARE_SPOKEN_WORDS:
+        wanted += max(others, key=_need)
+    return wanted
+
+
+def _sentences(reading: Reading) -> list[list[_Clause]]:
+    sentences: list[list[_Clause]] = []
+    for clause in _clauses(reading):
+        # Captions put a full stop at a pause, and carry on in lower case.
+        if not sentences or (sentences[-1][-1].text.endswith(_STOPS) and not clause.text[0].islower()):
+            sentences.append([])
+        sentences[-1].append(clause)
+    return sentences
+
+
+def _need(sentence: list[_Clause]) -> float:
+    is_in_form = spoken_kind(" ".join(clause.text for clause in sentence))
+    return 1 if is_in_form else max(clause.need for clause in sentence)
 
 
 def _clauses(reading: Reading) -> list[_Clause]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from memory.consolidation.interface import Claim, Judgement
 from memory.consolidation.local.calibration import Calibration
-from memory.consolidation.local.network import softmax
 from memory.consolidation.local.pairs import Pair
 from memory.consolidation.local.passages import Bearing, Floats
 from memory.facts.vocabulary import Kind, Relation
+from memory.odds import softmax
 
 LIKELY = 0.5
 SURE = 0.9

@@ -18,13 +18,17 @@ _CLOSERS = re.compile(
     r"(?:[\s,]+(?:btw|fyi|lol|tbh|haha+|pls|thanks|thx|:[a-z_+][\w+-]*:))+[.!]*$|(?:哈+|啦)[。！]?$", re.I
 )
 _HESITATIONS = re.compile(
-    r",? ?\b(?:u+[mh]+|erm?|mm-hmm|hmm+|you know(?=,)|i mean|(?<=, )like(?=,))\b,?|…(?= )", re.I
+    r",? ?\b(?:u+[mh]+|erm?|mm-hmm|hmm+|you know(?=,)|i mean"
+    r"|(?:^|(?<=, ))(?:like|yeah|kind of|sort of|basically)(?=,))\b,?|…(?= )",
+    re.I,
 )
+_STRAY_COMMAS = re.compile(r"\b(the|an?|of|some|our),")
 _FALSE_STARTS = re.compile(
     r"(?<![\w'’])((?:[A-Za-z']+ ){0,2}[A-Za-z']+)(?:,? \1\b(?!'))+"  # "we need we need"
     r"|(?<![\w'’])([b-hj-z]|th|wh|sh) (?=\2)",  # "b battery"
     re.I,
 )
+_TRAILS_OFF = re.compile(r"(?:[ ,.]+(?:and|so|but|then|yeah|like|right\?))+[ ,.…]*$", re.I)
 _QUESTION = re.compile(
     r"^(?:who|what|when|where|which|why|how)\b"
     r"|^(?:do|does|did|are|is|can|could|should|shall|will) (?:we|i|you|it|the|they|there|anyone)\b"
@@ -45,6 +49,7 @@ _FIRST_PERSON = (
         for verb in ("own", "run", "handle", "take", "keep", "manage", "maintain")
     ),
 )
+_PROMISES = re.compile(r"\bi(?: (can)|['’]ll| will|['’]m (?:gonna|going to))(?![\w'’])", re.I)
 _SENTENCE_START = re.compile(
     r"(?:^|(?<=[.!?] )(?<![a-z]\.[a-z]\. ))[a-z](?=[a-z'’]*(?:[ ,]|[.?!:](?: |$)))|\bi(?=[ '’])"
 )
@@ -53,7 +58,8 @@ _SENTENCE_START = re.compile(
 def tidied(text: str, *, is_speech: bool) -> str:
     text = " ".join(text.split())
     if is_speech:
-        text = _FALSE_STARTS.sub(lambda repeat: repeat[1] or "", _HESITATIONS.sub("", text)).strip(" ,")
+        text = _FALSE_STARTS.sub(lambda repeat: repeat[1] or "", _HESITATIONS.sub("", text))
+        text = _STRAY_COMMAS.sub(r"\1", _TRAILS_OFF.sub("", text)).strip(" ,")
     text = _CLOSERS.sub("", _OPENERS.sub("", text))
     return _CHINESE_PAUSE.sub("，", text).strip(" ,;:，；：-–—")
 
@@ -73,6 +79,13 @@ def in_third_person(text: str, speaker: str) -> str:
     return re.sub(
         pattern, lambda m: _FIRST_PERSON[(m.lastindex or 1) - 1][1].format(next(names)), text, flags=re.I
     )
+
+
+def with_promiser(text: str, speaker: str) -> str:
+    """Speech says "I" at every breath, so only the one that promises is named."""
+    if is_chinese(text):
+        return in_third_person(text, speaker)
+    return _PROMISES.sub(lambda promise: f"{speaker} {promise[1] or 'will'}", text, count=1)
 
 
 def as_sentence(text: str, chinese: bool, *, asks: bool) -> str:
