@@ -28,10 +28,10 @@ _CLOSES = re.compile(
 _LEAD_IN = re.compile(
     r"(?:\W|\b(?:(?:on|of) (?:the|my|our) (?:\w+ )?(?:agenda|list)|(?:i|we) (?:had|have)|here|today"
     r"|is|was|then|relat(?:ing|ed) to|about|regarding"
-    r"|getting|an?|the|this|our|so|yeah|like|just|also|u[hm]+)\b)*",
+    r"|gonna be|going to be|for|getting|an?|the|this|our|so|yeah|like|just|also|u[hm]+)\b)*",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"[,，…?？:;。]|\.(?: |$)| (?:and|so|which|that|but|because|from|before|then)\b")
+_ASIDE = re.compile(r"[,，…?？:;。]|\.(?: |$)| (?:and|so|which|that|but|because|from|before|then|is|with$)\b")
 _CLAUSE = re.compile(r"\b(?:i|we|you|it|something|next (?:week|time|call))\b", re.IGNORECASE)
 
 

@@ -73,7 +73,7 @@ class Claim:
     quotes: tuple[str, ...]  # of the founding evidence, the stating message first
     owner_id: int | None = None
     is_tentative: bool = False
-    is_spoken: bool = False  # known of candidates only
+    is_spoken: bool = False  # in a recording
 
 
 @dataclass(frozen=True, slots=True)

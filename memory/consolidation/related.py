@@ -9,6 +9,7 @@ from memory.access.tables import channels, workspaces
 from memory.consolidation.interface import Claim, Comparison
 from memory.db.columns import among
 from memory.diary.events import Platform
+from memory.diary.tables import meetings
 from memory.facts.tables import facts, wordings
 from memory.index.bm25 import Bm25, best
 from memory.index.embedder import Vectors, unit
@@ -67,8 +68,11 @@ def find_related(
 
 def stored_claims(connection: Connection, fact_ids: Collection[int]) -> dict[int, Claim]:
     quotes = founding_quotes(connection, fact_ids)
+    recording = select(meetings).where(
+        meetings.c.channel_id == facts.c.channel_id, meetings.c.held_from.is_(None)
+    )
     rows = connection.execute(
-        select(facts, wordings.c.text)
+        select(facts, wordings.c.text, recording.exists().label("is_spoken"))
         .join(wordings, wordings.c.id == facts.c.statement_id)
         .where(among(facts.c.id, fact_ids), wordings.c.text.is_not(None))
     )
@@ -82,6 +86,7 @@ def stored_claims(connection: Connection, fact_ids: Collection[int]) -> dict[int
             row.author_id,
             tuple(quotes[row.id]),
             row.owner_id,
+            is_spoken=row.is_spoken,
         )
         for row in rows
     }

@@ -152,3 +152,18 @@ def test_a_rule_met_with_nothing_but_laughter_is_a_joke(team, reply, count):
     assert (
         len(facts_of(team, ("bo", "from now on every release needs two approvals"), ("cy", reply))) == count
     )
+
+
+def test_a_later_call_overturns_an_earlier_one_only_in_like_words(team):
+    rulings = [
+        "Okay, then let's set the upload limit to 20 megabytes.",
+        "Then let's put it in the next one.",
+        "So let's set the upload limit to 50 megabytes from now on.",
+        "Okay, then let's drop it, and we take a call on it later.",
+    ]
+    for number, ruling in enumerate(rulings):
+        team.later(days=7)
+        team.say("ana", ruling, meeting=f"Sync {number}")
+        team.settle()
+    outdated = [fact for fact in team.facts() if fact.status is Status.ARCHIVED or fact.standing.disputes]
+    assert [fact.statement for fact in outdated] == ["Then let's set the upload limit to 20 megabytes."]

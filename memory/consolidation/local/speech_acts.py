@@ -24,9 +24,9 @@ _WORK = (
     r"|(?:leave|provide|give|share) (?:\w+ )?(?:feedback|comments))\b"
 )
 _RULES = re.compile(
-    r"\b(?:let's|let us|how about we|(?<!if )we(?:'ll| will)|(?:then|so|means) we (?:can|should)"
+    r"\b(?:let's|let us|how about we|(?<!if )(?<!that )we(?:'ll| will)|(?:then|so|means) we (?:can|should)"
     rf"|i(?:'d| would)? propose we){_FILLER}{_CHOOSING}"
-    r"|\bwe(?:'ve| have)?(?: all)? (?:agreed|decided)\b|\bobjections?,? (?:then|so)\b"
+    r"|(?<!as )\bwe(?:'ve| have)?(?: all)? (?:agreed|decided)\b|\bno objections?,? (?:then|so)\b"
     r"|\b(?:sounds|seems) like (?:we're|we are|we have|everyone|there's) (?:\w+ ){0,2}"
     r"(?:align|agree|consensus|fine|happy|in favou?r)",
     re.IGNORECASE,

@@ -14,6 +14,7 @@ from memory.odds import softmax
 
 LIKELY = 0.5
 SURE = 0.9
+SAME_WORDS = 0.35
 # Within one discussion everything shares a subject, so a restatement must be surer than usual.
 SOON, SURELY_THE_SAME = timedelta(hours=12), 0.85
 
@@ -49,6 +50,9 @@ def _relation(pair: Pair, bearing: Bearing, confidence: float, calibration: Cali
     match bearing:
         # One recording's turns all sound alike to the network, and it cannot tell which overturns which.
         case Bearing.REPLACES if pair.candidate.is_spoken and is_soon:
+            return None
+        # Nor can it tell two calls' rulings apart, unless they use the same words.
+        case Bearing.REPLACES if older.is_spoken and newer.is_spoken and pair.shared_words < SAME_WORDS:
             return None
         # Each meeting keeps its own decisions, which its recap lists.
         case Bearing.REPEATS if pair.candidate.is_spoken and older.channel_id != newer.channel_id:
