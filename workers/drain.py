@@ -93,7 +93,7 @@ def _consolidate_all(memory: Memory, relay: Relay, stop: threading.Event) -> lis
         elif step.claimed:
             failed_steps = 0 if step.read else failed_steps
         elif measure_backlog(memory).unread:
-            stop.wait(0.2)  # another worker holds the rest
+            stop.wait(0.05)  # another worker holds the rest
         else:
             break
     return errors

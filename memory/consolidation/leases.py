@@ -77,7 +77,8 @@ def renewing(store: Store, lease: Lease) -> Iterator[None]:
             with store.write() as connection:
                 connection.execute(update(windows).where(lease.covers()).values(ready_at=now() + by))
         except SQLAlchemyError as error:
-            logger.warning("Could not change a lease: %s", type(error).__name__)
+            # It runs out by itself, and the work in hand reports what is wrong with the database.
+            logger.info("Could not change a lease: %s", type(error).__name__)
 
     def renew() -> None:
         while not finished.wait(LEASE_LASTS.total_seconds() / 4):

@@ -14,8 +14,9 @@ from memory.recall.reader import can_read, read_answers, words_of_fact, words_of
 from memory.recall.rivals import Rivals
 from memory.recall.search import Search
 
-FINALISTS = 7
-EARLIER_READS = 3  # of what the finalists replaced, which may be all that names their subject
+FINALISTS = 6
+HOPELESS = 5  # log odds behind the best, from which no reading brings an option back
+EARLIER_READS = 2  # of what the finalists replaced, which may be all that names their subject
 UNREAD = -5.0
 
 
@@ -27,6 +28,7 @@ class Finalists:
         features, count = AnswerFeatures(search, options, baseline).all(), len(options.all)
         scores = network("options").score(features, count)
         places = best(scores, FINALISTS)
+        places = places[scores[places] >= scores.max() - HOPELESS]
         self.all = [options.all[place] for place in places]
         self._known = dict(zip(features, as_matrix(features, count)[:, places], strict=True))
         self._prior = scores[places]

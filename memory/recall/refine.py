@@ -15,7 +15,7 @@ from memory.recall.phrasing import Intent
 from memory.recall.question import Hit, Recollection
 from memory.recall.search import Search
 
-MIN_CONFIDENCE = 0.47
+MIN_CONFIDENCE = 0.5
 CLOSE_CALL = 0.07  # a second option's chance, against the first's
 RELATED = 0.05
 ON_THE_SUBJECT = 0.02
