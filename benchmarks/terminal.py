@@ -22,7 +22,6 @@ COMMANDS = [
     ["status"],
     ["facts"],
     ["why", "F1"],
-    ["about", "meeting"],
     ["review"],
     ["recap", "--since", "last week"],
     ["todo"],

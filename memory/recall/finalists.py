@@ -15,7 +15,7 @@ from memory.recall.rivals import Rivals
 from memory.recall.search import Search
 
 FINALISTS = 6
-HOPELESS = 5  # log odds behind the best, from which no reading brings an option back
+HOPELESS = 4  # log odds behind the best, from which no reading brings an option back
 EARLIER_READS = 2  # of what the finalists replaced, which may be all that names their subject
 UNREAD = -5.0
 
