@@ -31,7 +31,7 @@ class Finalists:
         places = places[scores[places] >= scores.max() - HOPELESS]
         self.all = [options.all[place] for place in places]
         self._known = dict(zip(features, as_matrix(features, count)[:, places], strict=True))
-        self._prior = scores[places]
+        self._prior: Scores = scores[places]
 
     def scores(self) -> Scores:
         """Log odds against nothing having been settled."""
