@@ -13,6 +13,7 @@ from memory.facts.vocabulary import Kind, Relation
 from memory.odds import softmax
 
 LIKELY = 0.5
+WORTH_DISPUTING = 0.65  # a false dispute puts a warning on two good facts
 SURE = 0.9
 SAME_WORDS = 0.35
 # Within one discussion everything shares a subject, so a restatement must be surer than usual.
@@ -25,7 +26,7 @@ def judge(pairs: Sequence[Pair], features: Floats, calibration: Calibration) -> 
     standing = contenders(pairs, odds[:, Bearing.REPLACES])
     for pair, chances, contends in zip(pairs, odds, standing, strict=True):
         bearing = Bearing(int(chances.argmax()))
-        if bearing is Bearing.REPLACES and not contends:
+        if bearing is Bearing.REPLACES and not (contends and chances[bearing] >= WORTH_DISPUTING):
             continue
         confidence = float(chances[bearing])
         if confidence >= LIKELY and (relation := _relation(pair, bearing, confidence, calibration)):
