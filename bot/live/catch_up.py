@@ -1,7 +1,7 @@
 """Reads history, a page at a time, for whatever happened while the bot was not listening."""
 
 import time
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
@@ -11,7 +11,7 @@ from bot.live.platform import Page, PlatformAdapter, ThreadsListed
 from bot.live.roster import Roster
 from memory.bootstrap import Memory
 from memory.capture import deletions, scans
-from memory.capture.deletions import Interval
+from memory.capture.deletions import Asked, Interval
 from memory.capture.scans import Scan
 from memory.db.columns import now
 from memory.diary.events import Deleted, Origin, PersonInfo, Posted
@@ -26,22 +26,22 @@ HISTORY_LAGS_BY = timedelta(minutes=5)
 def read_next_page(memory: Memory, platform: PlatformAdapter, roster: Roster) -> bool:
     with memory.store.read() as connection:
         scan = scans.next_scan(connection, roster.workspace_id)
-    if scan is None:
-        return False
+        if scan is None:
+            return False
+        asked = deletions.asking_now(connection)
     try:
-        asked_at = now()
         page = platform.history(scan)
         described = {item.external_id for item in page.heard if isinstance(item, PersonInfo)}
         authors = {item.author for item in page.heard if isinstance(item, Posted) and not item.is_automatic}
         roster.introduce(authors - described)
-        _store(memory, platform, scan, page, asked_at)
+        _store(memory, platform, scan, page, asked)
     except Exception as error:
         with memory.store.write() as connection:
             scans.postpone(connection, scan, in_words("read this history", error))
     return True
 
 
-def _store(memory: Memory, platform: PlatformAdapter, scan: Scan, page: Page, asked_at: datetime) -> None:
+def _store(memory: Memory, platform: PlatformAdapter, scan: Scan, page: Page, asked: Asked) -> None:
     for start in range(0, len(page.heard), HEARD_PER_TRANSACTION):
         began = time.monotonic()
         with memory.store.write() as connection:
@@ -51,11 +51,11 @@ def _store(memory: Memory, platform: PlatformAdapter, scan: Scan, page: Page, as
             record_heard(connection, memory, platform.workspace, part, Origin.BACKFILL)
         time.sleep(min(time.monotonic() - began, LONGEST_REST_SECONDS))
     with memory.store.write() as connection:
-        up_to = asked_at - HISTORY_LAGS_BY if page.has_newest else None
+        up_to = asked.at - HISTORY_LAGS_BY if page.has_newest else None
         interval = deletions.shown_in_full(
             connection, scan, page.returned.values(), page.is_whole_back_to, up_to
         )
-        gone = deletions.vanished(connection, scan, interval, page.returned) if interval else []
+        gone = deletions.vanished(connection, scan, asked, interval, page.returned) if interval else []
         if deleted := [
             Deleted(scan.channel, id_, now()) for id_ in gone + [scan.thread] * page.is_first_deleted
         ]:

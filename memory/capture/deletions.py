@@ -8,9 +8,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from memory.capture.scans import Scan
+from memory.db.columns import now
 from memory.diary.notes import NOTE_PREFIX
 from memory.diary.tables import messages
 
@@ -26,6 +27,18 @@ class Interval:
 
     def holds(self, time: ColumnElement[datetime]) -> ColumnElement[bool]:
         return (time > self.start) & (time < self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """When a page was asked for. It cannot tell of messages recorded later, whatever their dates."""
+
+    at: datetime
+    last_message_id: int
+
+
+def asking_now(connection: Connection) -> Asked:
+    return Asked(now(), connection.scalar(select(func.max(messages.c.id))) or 0)
 
 
 def shown_in_full(
@@ -47,8 +60,12 @@ def shown_in_full(
     return Interval(min(starts), max(ends)) if starts and ends else None
 
 
-def vanished(connection: Connection, scan: Scan, interval: Interval, returned: Collection[str]) -> list[str]:
-    stored = select(messages.c.source_id).where(_in_stream(scan), interval.holds(messages.c.said_at))
+def vanished(
+    connection: Connection, scan: Scan, asked: Asked, interval: Interval, returned: Collection[str]
+) -> list[str]:
+    stored = select(messages.c.source_id).where(
+        _in_stream(scan), interval.holds(messages.c.said_at), messages.c.id <= asked.last_message_id
+    )
     return [source_id for source_id in connection.scalars(stored) if source_id not in returned]
 
 

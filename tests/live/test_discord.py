@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import select
 
 from bot.commands.chat import CHAT_COMMANDS
+from bot.discord.server import DiscordServer
 from bot.live.bots import start_bots
 from bot.live.platform import PlatformError
 from memory.db.columns import now
@@ -246,6 +247,24 @@ def test_what_was_deleted_while_the_bot_was_stopped_is_erased(discord_server, ru
         del guild.channels[channel]
     with running(channels=2):
         eventually(lambda: list(diary.texts()) == [first, second, reply])
+
+
+def test_a_message_that_overtakes_a_page_of_history_is_not_taken_for_deleted(
+    discord_server, running, diary, monkeypatch
+):
+    discord_server.guild.write(BO, "hello", at=now() - timedelta(days=30))
+    read_page = DiscordServer.history
+
+    def read_page_slowly(server, scan):
+        page = read_page(server, scan)
+        if page.has_newest and scan.channel == discord_server.guild.general:
+            said = discord_server.say(BO, "just now", at=now() - timedelta(hours=1))  # the clocks differ
+            eventually(lambda: diary.message(said))
+        return page
+
+    monkeypatch.setattr(DiscordServer, "history", read_page_slowly)
+    with running():
+        assert list(diary.texts().values()) == ["hello", "just now"]
 
 
 def test_a_permission_lost_during_a_catch_up_erases_nothing(discord_server, running, diary):
