@@ -30,7 +30,7 @@ from memory.facts.requests import (
     UpdateStrength,
     WithdrawFact,
 )
-from memory.facts.rulings import were_kept_apart
+from memory.facts.rulings import earlier_ruling
 from memory.facts.tables import Use, fact_links, fact_source_links, facts, wordings
 from memory.facts.typos import only_respells
 from memory.facts.vocabulary import MAX_STATEMENT_CHARS, Kind, Relation, Role, Status, fact_label
@@ -178,7 +178,12 @@ class _Applier:
         ).all()
         if self._actor is not ActorKind.PERSON:
             _require(not request.sever, "Only a person severs a link.")
-            if existing or were_kept_apart(self._connection, *pair):
+            ruling = None if existing else earlier_ruling(self._connection, *pair)
+            if existing or (ruling and ruling.is_severed):
+                return
+            if ruling and request.relation is Relation.CONFLICTS_WITH:
+                older, newer = sorted((fact, target), key=lambda one: (one.said_at, one.id))
+                self._link(newer, LinkFacts(newer.id, Relation.REPLACES, older.id))
                 return
         for reverse in (row for row in existing if row.source_id == target.id and not row.is_severed):
             severed = Link(target_id=fact.id, relation=reverse.relation, is_severed=True)

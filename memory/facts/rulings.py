@@ -2,28 +2,31 @@
 
 from sqlalchemy import CompoundSelect, Connection, Select, literal, or_, select, union
 
+from memory.db.columns import AnyRow
 from memory.diary.tables import messages
 from memory.facts.tables import fact_links, fact_source_links, facts
-from memory.facts.vocabulary import Role, Status
+from memory.facts.vocabulary import Relation, Role, Status
 
-_SEVERED = select(fact_links.c.source_id).where(fact_links.c.is_severed)
+_SETTLED = select(fact_links).where(fact_links.c.is_severed | (fact_links.c.relation == Relation.REPLACES))
 
 
-def were_kept_apart(connection: Connection, one: int, other: int) -> bool:
-    """Whether a person severed a link between these facts, or between earlier readings of their words."""
+def earlier_ruling(connection: Connection, one: int, other: int) -> AnyRow | None:
+    """The last replacement or severed link between earlier readings of these facts' words."""
     ours, theirs = (set(connection.scalars(_readings_of(fact_id))) for fact_id in (one, other))
     if len(ours) == len(theirs) == 1:
-        return False
+        return None
     source, target = fact_links.c.source_id, fact_links.c.target_id
     between = (source.in_(ours) & target.in_(theirs)) | (source.in_(theirs) & target.in_(ours))
-    return connection.scalar(_SEVERED.where(between).limit(1)) is not None
+    # Ids only grow, so the link between the latest readings has the greatest sum.
+    latest_first = _SETTLED.where(between).order_by((source + target).desc(), fact_links.c.is_severed)
+    return connection.execute(latest_first).first()
 
 
 def ruled_on_and_withdrawn(connection: Connection, message_id: int) -> list[int]:
     """Those that the message stated or led up to. What came after was assent, and held no value."""
     ends = (fact_links.c.source_id, fact_links.c.target_id)
     is_ruled_on = or_(
-        facts.c.verdict.is_not(None), *(_SEVERED.where(end == facts.c.id).exists() for end in ends)
+        facts.c.verdict.is_not(None), *(_SETTLED.where(end == facts.c.id).exists() for end in ends)
     )
     cites = fact_source_links.c.message_id == message_id
     said_at = select(messages.c.said_at).filter_by(id=message_id).scalar_subquery()

@@ -349,12 +349,30 @@ def test_a_verdict_covers_a_respelling_but_not_an_edit_that_corrects_the_value(t
     assert "Parted from its edited messages" in why(team.caller("ana"), "F1").text
 
 
-def test_keep_both_holds_until_the_words_change(team, extractor):
-    def disputed():
-        return [fact.statement for fact in team.facts() if fact.standing.disputes]
-
+@pytest.fixture
+def disputed(team, extractor):
+    """The extractor is never sure of a replacement."""
     judge = extractor.consolidate
     extractor.consolidate = lambda pairs: [replace(j, relation=Relation.CONFLICTS_WITH) for j in judge(pairs)]
+    return lambda: [fact.statement for fact in team.facts() if fact.standing.disputes]
+
+
+@pytest.mark.parametrize("winner", ["30", "90"])
+def test_uphold_holds_until_the_words_change(team, disputed, winner):
+    older, newer = on_day(team, 1, "retention = 30"), on_day(team, 3, "retention = 90")
+    team.settle()
+    review.uphold(team.caller("ana"), {"30": "F1", "90": "F2"}[winner])
+
+    edit(team, newer, "retention = 90.")
+    edit(team, older, "retention = 30.")
+    active = [statement for statement, status in standing(team) if status == "active"]
+    assert (active, disputed()) == ([f"retention = {winner}."], [])
+
+    edit(team, newer, "retention = 60")
+    assert disputed() == ["retention = 30.", "retention = 60"]
+
+
+def test_keep_both_holds_until_the_words_change(team, disputed):
     older, newer = on_day(team, 1, "retention = 30"), on_day(team, 3, "retention = 90")
     assent = team.say("cy", "ok", said_at=newer.said_at + timedelta(minutes=1))
     team.settle()
