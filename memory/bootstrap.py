@@ -11,7 +11,7 @@ from memory.db.store import Store
 from memory.index.embedder import Embedder, Vectors, embed, embedder_name, load_embedder
 from memory.index.resident import ResidentIndex
 from memory.llm.client import Llm
-from memory.recall.roster import Roster
+from memory.recall.name_index import NameIndex
 
 if TYPE_CHECKING:
     from memory.index.chroma import ChromaIndex
@@ -27,7 +27,7 @@ class Memory:
         self.embedder_name = embedder_name(settings.embed)
         self.message_index = ResidentIndex(self.embedder_name, of_facts=False)
         self.fact_index = ResidentIndex(self.embedder_name, of_facts=True)
-        self.roster = Roster()
+        self.name_index = NameIndex()
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
         self._local_extractor: Extractor | None = None

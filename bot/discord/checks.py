@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 
 import discord
 
-from bot.commands.findings import Finding
+from bot.commands.diagnoses import Diagnosis
 from bot.discord.api import INTENTS, INTENTS_FIX, PERMISSIONS, RefusedError, invite_url, named_errors, sign_in
 from bot.live.platform import PlatformError
 from config.discord import DiscordSettings
 
 
-def check_discord(settings: DiscordSettings) -> list[Finding]:
+def check_discord(settings: DiscordSettings) -> list[Diagnosis]:
     try:
         application, guilds = describe_application(settings)
     except RefusedError as error:
-        return [Finding("Discord token", str(error), "Reset the token under Bot in the Developer Portal.")]
+        return [Diagnosis("Discord token", str(error), "Reset the token under Bot in the Developer Portal.")]
     except PlatformError as error:
         fix = "Check this machine's network, and TEAMLORE_DISCORD_API_URL if it is set."
-        return [Finding("Discord", str(error), fix)]
-    return list(_findings(application, guilds))
+        return [Diagnosis("Discord", str(error), fix)]
+    return list(_diagnoses(application, guilds))
 
 
 def describe_application(settings: DiscordSettings) -> tuple[discord.AppInfo, list[tuple[str, int]]]:
@@ -35,30 +35,30 @@ def describe_application(settings: DiscordSettings) -> tuple[discord.AppInfo, li
         return asyncio.run(look())
 
 
-def _findings(application: discord.AppInfo, guilds: Sequence[tuple[str, int]]) -> Iterator[Finding]:
-    yield Finding("Discord token", f"Signed in as {application.name}.")
+def _diagnoses(application: discord.AppInfo, guilds: Sequence[tuple[str, int]]) -> Iterator[Diagnosis]:
+    yield Diagnosis("Discord token", f"Signed in as {application.name}.")
     flags = application.flags
     granted = {
         "Server Members": flags.gateway_guild_members or flags.gateway_guild_members_limited,
         "Message Content": flags.gateway_message_content or flags.gateway_message_content_limited,
     }
     if off := [name for name, is_on in granted.items() if not is_on]:
-        yield Finding("Discord intents", f"Off: {', '.join(off)}.", INTENTS_FIX)
+        yield Diagnosis("Discord intents", f"Off: {', '.join(off)}.", INTENTS_FIX)
     else:
-        yield Finding("Discord intents", "Both are on.")
+        yield Diagnosis("Discord intents", "Both are on.")
     if application.interactions_endpoint_url:
         fix = "Clear Interactions Endpoint URL under General Information."
-        yield Finding("Discord commands", "They are sent to a URL, and not to the bot.", fix)
+        yield Diagnosis("Discord commands", "They are sent to a URL, and not to the bot.", fix)
     if application.bot_public:
         fix = "Turn off Public Bot under Bot."
-        yield Finding("Discord invitations", "Anyone can add this bot to a server of their own.", fix)
+        yield Diagnosis("Discord invitations", "Anyone can add this bot to a server of their own.", fix)
     invite = f"Open {invite_url(application.id)}"
     if not guilds:
-        yield Finding("Discord servers", "The bot is in none.", invite)
+        yield Diagnosis("Discord servers", "The bot is in none.", invite)
     for name, value in guilds:
         held = discord.Permissions(value)
         lacking = [n.replace("_", " ") for n, is_needed in PERMISSIONS if is_needed and not getattr(held, n)]
         if lacking and not held.administrator:
-            yield Finding(f"Discord server {name}", f"Missing permissions: {', '.join(lacking)}.", invite)
+            yield Diagnosis(f"Discord server {name}", f"Missing permissions: {', '.join(lacking)}.", invite)
         else:
-            yield Finding(f"Discord server {name}", "The bot has its permissions.")
+            yield Diagnosis(f"Discord server {name}", "The bot has its permissions.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 
-from bot.commands.findings import Finding
+from bot.commands.diagnoses import Diagnosis
 from config.discord import DiscordSettings
 from config.slack import SlackSettings
 from memory.bootstrap import Memory
@@ -41,15 +41,17 @@ def start_bots(memory: Memory) -> Iterator[Bots]:
         yield bots
 
 
-def check_platforms() -> list[Finding]:
+def check_platforms() -> list[Diagnosis]:
     slack, discord = SlackSettings(), DiscordSettings()
-    findings: list[Finding] = []
+    diagnoses: list[Diagnosis] = []
     if slack.is_wanted:
         from bot.slack.checks import check_slack
 
-        findings += check_slack(slack)
+        diagnoses += check_slack(slack)
     if discord.token:
         from bot.discord.checks import check_discord
 
-        findings += check_discord(discord)
-    return findings or [Finding("Chat", "No bot is set up. `teamlore setup slack` or `discord` shows how.")]
+        diagnoses += check_discord(discord)
+    return diagnoses or [
+        Diagnosis("Chat", "No bot is set up. `teamlore setup slack` or `discord` shows how.")
+    ]

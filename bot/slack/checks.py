@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.commands.findings import Finding
+from bot.commands.diagnoses import Diagnosis
 from bot.commands.wording import counted
 from bot.live.platform import PlatformError
 from bot.slack.api import RefusedError, SlackApi
@@ -13,9 +13,9 @@ from config.slack import SCOPES, SlackSettings
 _NETWORK = "Check this machine's network, and TEAMLORE_SLACK_API_URL if it is set."
 
 
-def check_slack(settings: SlackSettings) -> Iterator[Finding]:
+def check_slack(settings: SlackSettings) -> Iterator[Diagnosis]:
     if missing := missing_setting(settings):
-        yield Finding("Slack", f"{missing} is not set.", "`teamlore setup slack` says where to find it.")
+        yield Diagnosis("Slack", f"{missing} is not set.", "`teamlore setup slack` says where to find it.")
     for token in settings.bot_tokens:
         try:
             yield from _check_bot(SlackApi(settings, token))
@@ -23,30 +23,34 @@ def check_slack(settings: SlackSettings) -> Iterator[Finding]:
             fix = (
                 "Copy the Bot User OAuth Token (xoxb-) from OAuth & Permissions to TEAMLORE_SLACK_BOT_TOKEN."
             )
-            yield Finding("Slack bot token", str(error), fix if isinstance(error, RefusedError) else _NETWORK)
+            yield Diagnosis(
+                "Slack bot token", str(error), fix if isinstance(error, RefusedError) else _NETWORK
+            )
     for token in settings.app_tokens:
         try:
             SlackApi(settings, token).call("apps.connections.open", is_urgent=True)
-            yield Finding("Slack app token", "Socket Mode is available.")
+            yield Diagnosis("Slack app token", "Socket Mode is available.")
         except PlatformError as error:
             fix = "Put an App-Level Token (xapp-) with connections:write in TEAMLORE_SLACK_APP_TOKEN."
-            yield Finding("Slack app token", str(error), fix if isinstance(error, RefusedError) else _NETWORK)
+            yield Diagnosis(
+                "Slack app token", str(error), fix if isinstance(error, RefusedError) else _NETWORK
+            )
 
 
-def _check_bot(api: SlackApi) -> Iterator[Finding]:
+def _check_bot(api: SlackApi) -> Iterator[Diagnosis]:
     identity = api.call("auth.test", is_urgent=True)
     if not identity.get("bot_id"):
         raise RefusedError("the token", "it is a person's, not a bot's")
-    yield Finding("Slack bot token", f"Signed in to {identity['team']} as {identity['user']}.")
+    yield Diagnosis("Slack bot token", f"Signed in to {identity['team']} as {identity['user']}.")
     headers = {name.lower(): value for name, value in identity.headers.items()}
     granted = {scope.strip() for scope in headers.get("x-oauth-scopes", "").split(",")}
     if lacking := [f"{scope} (to {use})" for scope, use in SCOPES.items() if scope not in granted]:
         fix = "Add them under OAuth & Permissions, then reinstall the app."
-        yield Finding("Slack scopes", f"Missing: {', '.join(lacking)}.", fix)
+        yield Diagnosis("Slack scopes", f"Missing: {', '.join(lacking)}.", fix)
         return
-    yield Finding("Slack scopes", "All granted.")
+    yield Diagnosis("Slack scopes", "All granted.")
     joined = api.listed("users.conversations", "channels", types=CHANNEL_TYPES, is_urgent=True)
     invite = f"Type /invite @{identity['user']} in each channel to remember."
-    yield Finding(
+    yield Diagnosis(
         "Slack channels", f"The bot is in {counted(len(joined), 'channel')}.", None if joined else invite
     )

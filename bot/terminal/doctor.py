@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 from sqlalchemy.exc import DatabaseError
 
-from bot.commands.findings import Finding
+from bot.commands.diagnoses import Diagnosis
 from bot.commands.refusals import explain
 from bot.commands.reply import Reply, Shape, block, quiet, strong, warning
 from bot.commands.wording import counted
@@ -22,18 +22,18 @@ from memory.errors import StoreError, TeamloreError
 @json_option
 def doctor(as_json: bool) -> None:
     """Exits 0 only if it finds no fault."""
-    findings = []
-    for finding in _examine(Settings()):
-        findings.append(finding)
+    diagnoses = []
+    for diagnosis in _examine(Settings()):
+        diagnoses.append(diagnosis)
         if not as_json:
-            show(_worded(finding))
+            show(_worded(diagnosis))
     if as_json:
-        print_json([asdict(finding) for finding in findings])
-    if faults := sum(finding.fix is not None for finding in findings):
+        print_json([asdict(diagnosis) for diagnosis in diagnoses])
+    if faults := sum(diagnosis.fix is not None for diagnosis in diagnoses):
         raise TeamloreError(f"Found {counted(faults, 'fault')}.")
 
 
-def _examine(settings: Settings) -> Iterator[Finding]:
+def _examine(settings: Settings) -> Iterator[Diagnosis]:
     try:
         memory = open_memory()
     except (DatabaseError, OSError, StoreError) as error:
@@ -41,11 +41,11 @@ def _examine(settings: Settings) -> Iterator[Finding]:
         folder = (
             "Check TEAMLORE_HOME. If the file is damaged, move it away and use `teamlore restore-backup`."
         )
-        yield Finding(
+        yield Diagnosis(
             "Store", explain(error) or "cannot be opened", server if settings.database_url else folder
         )
     else:
-        yield Finding(
+        yield Diagnosis(
             "Store", "SQLite, in the data folder" if memory.store.is_sqlite else "PostgreSQL answers"
         )
         yield from checks.check_work(memory)
@@ -58,7 +58,7 @@ def _examine(settings: Settings) -> Iterator[Finding]:
     yield from check_platforms()
 
 
-def _worded(finding: Finding) -> Reply:
-    verdict = warning("FAULT  ") if finding.fix else quiet("ok     ")
-    line = block(Shape.TEXT, verdict, strong(f"{finding.subject}: "), finding.detail)
-    return Reply([line, block(Shape.TEXT, f"       {finding.fix}")] if finding.fix else [line])
+def _worded(diagnosis: Diagnosis) -> Reply:
+    verdict = warning("FAULT  ") if diagnosis.fix else quiet("ok     ")
+    line = block(Shape.TEXT, verdict, strong(f"{diagnosis.subject}: "), diagnosis.detail)
+    return Reply([line, block(Shape.TEXT, f"       {diagnosis.fix}")] if diagnosis.fix else [line])

@@ -13,7 +13,7 @@ from memory.index.terms import Terms, terms_of
 from memory.index.word_vectors import word_vectors
 from memory.periods import Period
 from memory.recall.recode import Recoded
-from memory.recall.screen import Scope
+from memory.recall.screen import SearchScope
 from memory.recall.search_terms import SearchTerm
 
 Matrix = NDArray[np.float32]
@@ -49,7 +49,7 @@ class Probe:
         self.weights = shares([term.weight for term in terms])
         self.rarities = shares([term.match.rarity for term in terms])
 
-    def shortlist(self, scope: Scope, count: int, *, of_messages: bool) -> Rows:
+    def shortlist(self, scope: SearchScope, count: int, *, of_messages: bool) -> Rows:
         """The rows worth a closer look, best first."""
         by_words = np.zeros(scope.index.size, dtype=np.float32)
         for term, weight in zip(self.terms, self.weights, strict=True):

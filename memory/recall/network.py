@@ -15,7 +15,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 Features = Mapping[str, ArrayLike]  # by name, a value for each candidate or one for all
 
 
-class Network:
+class Ranker:
     """One hidden layer, beside a linear term."""
 
     def __init__(self, path: Path) -> None:
@@ -32,8 +32,8 @@ class Network:
 
 
 @cache
-def network(name: str) -> Network:
-    return Network(WEIGHTS / f"{name}.npz")
+def network(name: str) -> Ranker:
+    return Ranker(WEIGHTS / f"{name}.npz")
 
 
 def as_matrix(features: Features, count: int) -> Matrix:

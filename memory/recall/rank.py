@@ -10,7 +10,7 @@ from memory.odds import softmax
 from memory.recall.matching import Probe
 from memory.recall.message_features import MessageFeatures
 from memory.recall.network import Features, network
-from memory.recall.screen import Scope
+from memory.recall.screen import SearchScope
 from memory.recall.stretches import Stretches
 
 SEEDS = 48
@@ -41,7 +41,7 @@ def spread_over_speech(chances: Scores, is_spoken: Scores) -> Scores:
     return np.asarray(chances - lent + is_spoken * received)
 
 
-def weigh_messages(probe: Probe, scope: Scope) -> Weighed:
+def weigh_messages(probe: Probe, scope: SearchScope) -> Weighed:
     """The scope must not be empty."""
     stretches = Stretches(scope, probe.shortlist(scope, SEEDS, of_messages=True))
     features = MessageFeatures(probe, scope.index, stretches)

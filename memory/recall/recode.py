@@ -18,9 +18,9 @@ from memory.facts.vocabulary import Kind
 from memory.index.terms import words_of
 from memory.periods import Period, find_period
 from memory.recall import phrasing
+from memory.recall.name_index import Naming
 from memory.recall.phrasing import Intent
 from memory.recall.question import Question
-from memory.recall.roster import Naming
 
 MAX_FOLLOW_UP_WORDS = 3
 EARLIER_MESSAGES = 3

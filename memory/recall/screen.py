@@ -16,14 +16,14 @@ NARROW_SHARE = 0.2  # below it, gathering the rows' vectors is quicker than scor
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class SearchScope:
     """Good only while its index is held."""
 
     index: ResidentIndex
     mask: Mask
     rows: Rows
     bm25: Bm25
-    shortlist: Callable[["Scope", Vectors, int], Rows | None] | None = None  # spares scoring every row
+    shortlist: Callable[["SearchScope", Vectors, int], Rows | None] | None = None  # spares scoring every row
 
     def nearest(self, vector: Vectors, count: int) -> Rows:
         if self.shortlist and (rows := self.shortlist(self, vector, count)) is not None:
@@ -49,10 +49,10 @@ class Scope:
         return datetime.fromtimestamp(latest, asked_at.tzinfo) if latest else asked_at
 
 
-def screen(index: ResidentIndex, conditions: Conditions, as_of: datetime | None) -> Scope:
+def screen(index: ResidentIndex, conditions: Conditions, as_of: datetime | None) -> SearchScope:
     mask, times = index.within(conditions.viewer.channel_ids), index.times[: index.size]
     if as_of:
         mask &= times <= as_of.timestamp()
     if period := conditions.said_within:
         mask &= (times >= period.start.timestamp()) & (times < period.end.timestamp())
-    return Scope(index, mask, np.flatnonzero(mask), Bm25(index, mask))
+    return SearchScope(index, mask, np.flatnonzero(mask), Bm25(index, mask))

@@ -12,7 +12,7 @@ from memory.bootstrap import Memory
 from memory.recall.matching import Probe
 from memory.recall.question import Question
 from memory.recall.recode import Conditions, Recoded, find_conditions, recode, with_aliases
-from memory.recall.screen import Scope, screen
+from memory.recall.screen import SearchScope, screen
 from memory.recall.search_terms import SearchTerm, search_terms
 from memory.recall.shortlist import chroma_shortlist
 from memory.recall.stopwatch import Stopwatch
@@ -24,8 +24,8 @@ class Search:
     question: Question
     conditions: Conditions
     probe: Probe
-    messages: Scope
-    facts: Scope
+    messages: SearchScope
+    facts: SearchScope
 
     @property
     def viewer(self) -> Viewer:
@@ -37,7 +37,7 @@ def open_search(memory: Memory, viewer: Viewer, question: Question, watch: Stopw
     """Holds both indexes still, except while the question is embedded, which may be a network call."""
     with memory.store.read() as connection:
         conditions = find_conditions(connection, viewer, question)
-        namings = memory.roster.named_in(connection, conditions.text)
+        namings = memory.name_index.named_in(connection, conditions.text)
         watch.lap("Recode")
         with memory.message_index.current(connection) as index:
             scope = screen(index, conditions, question.as_of)

@@ -7,7 +7,7 @@ from memory.index.bm25 import TermMatch
 from memory.index.terms import hash_stems, stem, terms_of, words_of
 from memory.index.word_vectors import word_vectors
 from memory.recall.recode import Recoded
-from memory.recall.screen import Scope
+from memory.recall.screen import SearchScope
 
 MAX_TERMS = 32
 MAX_CORRECTIONS = 4
@@ -24,7 +24,7 @@ class SearchTerm:
     weight: float
 
 
-def search_terms(recoded: Recoded, scope: Scope) -> list[SearchTerm]:
+def search_terms(recoded: Recoded, scope: SearchScope) -> list[SearchTerm]:
     """In the order asked. A very long question keeps its weightiest words."""
     own = words_of(recoded.subject) or ([] if recoded.background else words_of(recoded.names or recoded.text))
     shares = dict.fromkeys(own, 1.0)
@@ -48,7 +48,7 @@ def search_terms(recoded: Recoded, scope: Scope) -> list[SearchTerm]:
     return [found for term, found in terms.items() if term in kept]
 
 
-def _corrected(word: str, scope: Scope) -> tuple[str, int, TermMatch] | None:
+def _corrected(word: str, scope: SearchScope) -> tuple[str, int, TermMatch] | None:
     """The commonest word in scope that is one slip away. The index has only hashes, so each is tried."""
     splits = [(word[:cut], word[cut:]) for cut in range(1, len(word) + 1)]
     slips = {head + tail[1:] for head, tail in splits}

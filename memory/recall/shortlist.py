@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from memory.bootstrap import Memory
 from memory.index.embedder import Vectors
 from memory.index.postings import Rows
-from memory.recall.screen import Scope
+from memory.recall.screen import SearchScope
 
 # Chroma's own filters are slow, so it is asked for more than is needed, and its answer is screened here.
 OVER_FETCH = 2
@@ -16,7 +16,7 @@ MIN_SHARE = 0.2  # of all messages; a narrower scope would need too many
 
 
 def chroma_shortlist(
-    memory: Memory, connection: Connection, scope: Scope, vector: Vectors, count: int
+    memory: Memory, connection: Connection, scope: SearchScope, vector: Vectors, count: int
 ) -> Rows | None:
     """None if every row should be scored after all."""
     share = len(scope.rows) / max(scope.index.size, 1)
@@ -30,5 +30,5 @@ def chroma_shortlist(
     return np.union1d(nearest, _message_rows(scope, found.lacking)) if len(nearest) >= count else None
 
 
-def _message_rows(scope: Scope, keys: Sequence[int]) -> Rows:
+def _message_rows(scope: SearchScope, keys: Sequence[int]) -> Rows:
     return scope.rows_of([key for key in keys if key > 0])

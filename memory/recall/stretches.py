@@ -7,7 +7,7 @@ from memory.index.entries import Trait
 from memory.index.postings import Rows
 from memory.index.resident import Mask
 from memory.recall.matching import Matrix
-from memory.recall.screen import Scope
+from memory.recall.screen import SearchScope
 
 REACH = 20
 BRISK_SECONDS = 60  # between messages
@@ -16,7 +16,7 @@ BRISK_SECONDS = 60  # between messages
 class Stretches:
     """A stretch never crosses a channel, a thread or a long silence."""
 
-    def __init__(self, scope: Scope, seeds: Rows) -> None:
+    def __init__(self, scope: SearchScope, seeds: Rows) -> None:
         self._scope, index = scope, scope.index
         seed_channels, seed_places = index.channels[seeds], index.places_of(seeds)
         parts, follows = [], []

@@ -21,7 +21,7 @@ class Naming:
     is_certain: bool  # "price" may be Mark Price, but is more likely a price
 
 
-class Roster:
+class NameIndex:
     """Everyone's names. The caller must keep only those who speak where the viewer reads."""
 
     def __init__(self) -> None:
