@@ -163,7 +163,7 @@ def calibrate(weights: Path, chats: list[Workspace], meetings: list[Workspace]) 
         version=version,
         chat_threshold=threshold,
         speech_threshold=best_threshold(
-            meeting_f1_at, [extracted(extractor, meeting) for meeting in meetings], tolerance=0.05, place=0
+            meeting_f1_at, [extracted(extractor, meeting) for meeting in meetings], tolerance=0.015, place=0.6
         ),
         bearing_weights=model.coef_.astype(float).round(4).tolist(),
         clear_replacement=clear_replacement(chances[contending], bearings[contending] == Bearing.REPLACES),

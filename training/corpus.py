@@ -145,8 +145,6 @@ class _Reader:
     def _header(self, name: str, value: str = "") -> None:
         if name == "team":
             self.workspace.language = value[:2]
-        elif name == "spoken":
-            self.workspace.is_meeting = True
         elif name == "people":
             for handle, _, full_name in (person.partition("=") for person in _split(value)):
                 self.workspace.people[handle] = full_name or handle

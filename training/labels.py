@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from memory.consolidation.local.clauses import content_words
 from memory.consolidation.local.lines import Line
-from memory.consolidation.local.passages import KINDS, Act, Flag
+from memory.consolidation.local.passages import KINDS, Act, Flag, Note
 from memory.facts.vocabulary import Kind
 from training.corpus import Fact, Workspace
 
@@ -19,6 +19,8 @@ class LineLabel:
     kind: int = UNKNOWN
     flags: list[float] = field(default_factory=lambda: [UNKNOWN] * len(Flag))
     facts: set[str] = field(default_factory=set)
+    notes: list[float] = field(default_factory=lambda: [UNKNOWN] * len(Note))
+    titles: list[bool] = field(default_factory=list)  # for each token, where known
 
 
 def label_lines(workspace: Workspace, lines: list[Line]) -> list[LineLabel]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from memory.consolidation.local.passages import Act, Flag, Tokens, network_inputs
+from memory.consolidation.local.passages import Act, Flag, Note, Tokens, network_inputs
 from training.examples import Example
 from training.labels import UNKNOWN
 from training.network import MASK_TOKEN, Network, Outputs
@@ -39,7 +39,7 @@ def batch_loss(network: Network, batch: Sequence[Example]) -> Tensor:
         answers = np.array([example.answers for example in batch], np.float32)
         return 2 * _yes_no_loss(outputs.answers[:, 0, 1], answers)
     if batch[0].bearing is None:
-        return _window_loss(outputs, batch)
+        return _window_loss(outputs, batch) + _minutes_loss(outputs, batch)
     bearings = torch.tensor([example.bearing for example in batch])
     return 1.5 * functional.cross_entropy(outputs.bearings[:, 0, 1], bearings, label_smoothing=0.02)
 
@@ -82,6 +82,17 @@ def _window_loss(outputs: Outputs, batch: Sequence[Example]) -> Tensor:
         + 1.2 * _yes_no_loss(outputs.links, links)
         + 0.5 * _yes_no_loss(outputs.keeps, keeps)
     )
+
+
+def _minutes_loss(outputs: Outputs, batch: Sequence[Example]) -> Tensor:
+    notes = np.full(outputs.notes.shape, UNKNOWN, np.float32)
+    titles = np.full(outputs.titles.shape, UNKNOWN, np.float32)
+    for row, example in enumerate(batch):
+        start = 1
+        for number, (line, label) in enumerate(zip(example.lines, example.labels or [], strict=True)):
+            notes[row, number], titles[row, start : start + len(label.titles)] = label.notes, label.titles
+            start += len(line.ids)
+    return len(Note) * _yes_no_loss(outputs.notes, notes) + 8 * _yes_no_loss(outputs.titles, titles)
 
 
 def _choice_loss(logits: Tensor, answers: np.ndarray, weights: Tensor | None = None) -> Tensor:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from memory.consolidation.local.lines import Tag
-from memory.consolidation.local.passages import KINDS, Act, Bearing, Flag
+from memory.consolidation.local.passages import KINDS, Act, Bearing, Flag, Note
 
 MASK_TOKEN = 4  # the last of the special tokens
 HEADS = 12
@@ -30,6 +30,8 @@ class Outputs(NamedTuple):
     answers: Tensor  # passage, line, line: the second settles what the first asks
     vectors: Tensor  # passage, line, width: near for one subject
     keeps: Tensor  # passage, token: belongs in the statement
+    notes: Tensor  # passage, line, Note
+    titles: Tensor  # passage, token: names a meeting's topic
 
 
 class Layer(nn.Module):
@@ -76,6 +78,12 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(Layer(layer, min(-1, depth - 4)) for depth, layer in enumerate(layers))
         self.heads = Heads(width)
 
+    def resize(self, inner_width: int) -> None:
+        """Makes room for a pruned checkpoint."""
+        for layer in self.layers:
+            width = layer.up.in_features
+            layer.up, layer.down = nn.Linear(width, inner_width), nn.Linear(inner_width, width)
+
     def forward(
         self, ids: Tensor, positions: Tensor, members: Tensor, tags: Tensor, speakers: Tensor
     ) -> Outputs:
@@ -119,6 +127,9 @@ class Heads(nn.Module):
         self.labels = nn.Linear(256, len(Act) + len(KINDS) + len(Flag))
         self.keep = nn.Linear(width, 1)
         self.keep_line = nn.Linear(256, 1)
+        self.notes = nn.Linear(256, len(Note))
+        self.title = nn.Linear(width, 1)
+        self.title_line = nn.Linear(256, 1)
 
     def forward(self, states: Tensor, members: Tensor, tags: Tensor, placings: Tensor) -> Outputs:
         sizes = members.sum(1)[..., None]
@@ -139,5 +150,7 @@ class Heads(nn.Module):
         lines = functional.gelu(lines + self.neighbours((adjacent.transpose(2, 3) @ pairs).flatten(2)))
         acts, kinds, flags = self.labels(lines).float().split([len(Act), len(KINDS), len(Flag)], -1)
         keeps = (self.keep(states) + members @ self.keep_line(lines))[..., 0].float()
+        titles = (self.title(states) + members @ self.title_line(lines))[..., 0].float()
+        notes = self.notes(lines).float()
         links, bearings, answers = verdicts[..., 0], verdicts[..., 1:-1], verdicts[..., -1]
-        return Outputs(acts, kinds, flags, links, bearings, answers, vectors, keeps)
+        return Outputs(acts, kinds, flags, links, bearings, answers, vectors, keeps, notes, titles)

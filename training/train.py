@@ -1,6 +1,6 @@
 """Train the local extractor's network. Needs the packages of training/requirements.txt.
 
-python -m training.train OUT_FOLDER --meetings AMI_TRAINING_FOLDER
+python -m training.train OUT_FOLDER --meetings AMI_TRAINING_FOLDER --calls ZOOM_FOLDER
 """
 
 import argparse
@@ -19,15 +19,18 @@ from transformers import AutoModel
 from memory.consolidation.local.network import NETWORK_FILE
 from memory.consolidation.local.passages import Tokenize
 from training.augment import varied, with_planted_facts
+from training.call_examples import call_examples, point_pairs
+from training.calls import read_recordings
 from training.claims import Claims
 from training.examples import Example, lone_examples, window_examples
 from training.export import export
 from training.losses import batch_loss, padded_size, run, subject_loss
 from training.meetings import read_meetings
 from training.network import Network
+from training.prune import prune
 from training.questions import question_examples
 from training.rounds import Dealer, Round
-from training.speech import spoken
+from training.speech import roughened, spoken
 from training.vocabulary import bilingual_vocabulary
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -80,6 +83,10 @@ class Trainer:
             means = (f"{task} {np.mean(seen[task]):.3f} ({len(seen[task])})" for task in sorted(seen))
             print(f"{progress:.0%}:", *means, flush=True)
 
+    def rehearse(self, material: Round) -> None:
+        for _, loss in self._losses(material):
+            loss()
+
     def _step(self, progress: float) -> None:
         torch.nn.utils.clip_grad_norm_(self.dense, 2.0, foreach=True)
         # English words stay where pretraining put them, beside the many that the chat never uses.
@@ -97,10 +104,12 @@ class Trainer:
 
     def _losses(self, material: Round) -> list[tuple[str, Loss]]:
         losses = list[tuple[str, Loss]]()
+        calls = [roughened(call, self.random) for call in material.calls]
         tasks = {
             "chat": self._written(material),
             "speech": self._speech(material),
-            "pairs": [],
+            "calls": [e for call in calls for e in call_examples(call, self.tokenize, self.random)],
+            "pairs": [e for call in calls for e in point_pairs(call, self.tokenize, self.random)],
             "questions": [],
         }
         for workspace in material.chats + material.subjects:
@@ -128,9 +137,10 @@ class Trainer:
 
     def _speech(self, material: Round) -> list[Example]:
         random = self.random
-        recordings = material.meetings + [spoken(call, random) for call in material.calls]
-        recordings += [spoken(chat, random) for chat in material.chats if random.random() < SPOKEN_CHAT_SHARE]
-        examples = (e for each in recordings for e in window_examples(each, self.tokenize, random))
+        aloud = [spoken(chat, random) for chat in material.chats if random.random() < SPOKEN_CHAT_SHARE]
+        examples = (
+            e for each in material.meetings + aloud for e in window_examples(each, self.tokenize, random)
+        )
         return [e for e in examples if random.random() < SPEECH_SHARES[e.states_something]]
 
     @torch.no_grad()
@@ -159,15 +169,26 @@ class Trainer:
 
 
 def train(
-    network: Network, tokenize: Tokenize, first_new_word: int, meetings_folder: Path, minutes: float
+    network: Network,
+    tokenize: Tokenize,
+    first_new_word: int,
+    meetings_folder: Path,
+    calls_folder: Path,
+    minutes: float,
+    width: int,
 ) -> None:
     """One process for each core, all updating the same weights: faster on a CPU than threads are."""
-    meetings = read_meetings(meetings_folder)
+    meetings, recordings = read_meetings(meetings_folder), read_recordings(calls_folder)
+    if network.layers[0].up.out_features > width:
+        sample = next(Dealer(meetings, recordings, 0, 1).rounds())
+        prune(network, width, partial(Trainer(network, tokenize, first_new_word).rehearse, sample))
     network.share_memory()
 
     def work(share: int) -> None:
         torch.manual_seed(share)
-        Trainer(network, tokenize, first_new_word).fit(Dealer(meetings, share, WORKERS).rounds(), minutes)
+        Trainer(network, tokenize, first_new_word).fit(
+            Dealer(meetings, recordings, share, WORKERS).rounds(), minutes
+        )
 
     torch.multiprocessing.start_processes(work, nprocs=WORKERS, start_method="fork")
 
@@ -176,7 +197,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--meetings", type=Path, required=True)
+    parser.add_argument("--calls", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=50)
+    parser.add_argument(
+        "--width", type=int, default=1536, help="of the feed-forward layers, to prune them to"
+    )
     parser.add_argument("--start-from", type=Path, nargs="+", help="checkpoints, whose weights are averaged")
     arguments = parser.parse_args()
     torch.manual_seed(0)
@@ -185,10 +210,19 @@ def main() -> None:
     network = Network(AutoModel.from_pretrained(BASE_MODEL), word_vectors)
     if arguments.start_from:
         states = [load_file(path) for path in arguments.start_from]
+        network.resize(len(states[0]["layers.0.up.bias"]))
         network.load_state_dict({name: torch.stack([s[name] for s in states]).mean(0) for name in states[0]})
     tokenize = cache(lambda text: tokenizer.encode(text).ids)
     if arguments.minutes:
-        train(network, tokenize, first_new_word, arguments.meetings, arguments.minutes)
+        train(
+            network,
+            tokenize,
+            first_new_word,
+            arguments.meetings,
+            arguments.calls,
+            arguments.minutes,
+            arguments.width,
+        )
     arguments.out.mkdir(parents=True, exist_ok=True)
     save_file(network.state_dict(), arguments.out / "checkpoint.safetensors")
     tokenizer.save(str(arguments.out / "tokenizer.json"), pretty=False)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from memory.consolidation.interface import Teammate, Window, WindowMessage
+from memory.diary.chairs import chair_of
 from training.corpus import Workspace
 
 QUIET = timedelta(minutes=30)
@@ -30,6 +31,7 @@ def workspace_windows(workspace: Workspace) -> list[Window]:
                 m.reply_to,
             )
         )
+    chair_id = chair_of(team[m.author].id for m in workspace.messages) if workspace.is_meeting else None
     return [
         Window(
             messages[-1].id,
@@ -39,6 +41,7 @@ def workspace_windows(workspace: Workspace) -> list[Window]:
             tuple(team.values()),
             is_thread=messages[-1].reply_to is not None,
             is_meeting=workspace.is_meeting,
+            chair_id=chair_id,
         )
         for number, (channel, history) in enumerate(channels.items())
         for messages in _with_context(history)

@@ -1,13 +1,12 @@
 """A recap: one message, with the rest behind a button."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
 from bot.commands.as_json import Json, fact_json, message_json, source_json
 from bot.commands.caller import Caller
-from bot.commands.recap_sections import Section, gaps_of, reason_of, sections_of, summary_blocks
+from bot.commands.recap_pages import Section, pages_of
+from bot.commands.recap_sections import gaps_of, reason_of, sections_of, summary_blocks
 from bot.commands.reply import Block, Button, Reply, Shape, block, quiet, strong, warning
 from bot.commands.with_model import ask_model
 from bot.commands.wording import counted, day, some_of
@@ -19,12 +18,7 @@ from memory.db.columns import now
 from memory.facts.reads import Fact
 from memory.periods import BEGINNING
 
-# With its header and footer, within a Discord embed's 4,096 characters and a Slack message's 50 blocks.
-PAGE_CHARS = 3300
-PAGE_BLOCKS = 34
-TELLING_BLOCKS = 12  # a first page with this many does without what is less clear
 SUMMARY_CHARS = 1450
-MARKUP_CHARS_PER_SPAN = 4
 SHOWN_SPEAKERS = 5
 
 
@@ -108,42 +102,13 @@ def _header(gathered: Recap, viewer: Viewer) -> list[Block]:
 
 
 def _body(sections: list[Section], scope: Scope, page: int | None, reserved: int) -> list[Block]:
-    pages = [sections] if page is None else list(_pages(sections, reserved))
+    pages = [sections] if page is None else list(pages_of(sections, reserved))
     number = min(max(page or 0, 0), len(pages) - 1)
-    blocks = [
-        line
-        for section in pages[number]
-        if section.entries
-        for line in (block(Shape.HEADING, section.heading), *(b for entry in section.entries for b in entry))
-    ]
+    blocks = [line for section in pages[number] for line in section.blocks()]
     if left := sum(len(section.entries) for later in pages[number + 1 :] for section in later):
         button = Button("More", "recap-more", f"{number + 1} {scope.bookmark}")
         blocks.append(block(Shape.TEXT, quiet(f"{left:,} more not shown."), buttons=(button,)))
     return blocks
-
-
-def _pages(sections: list[Section], reserved: int) -> Iterator[list[Section]]:
-    """The sections take turns, so that a long one cannot crowd out the others."""
-    turns = sorted(
-        (section.comes_last, position // section.share, number, position)
-        for number, section in enumerate(sections)
-        for position in range(len(section.entries))
-    )
-    page = [replace(section, entries=[]) for section in sections]
-    chars, blocks, is_first = reserved, 0, True
-    for comes_last, _, number, position in turns:
-        entry = sections[number].entries[position]
-        size = sum(
-            len(s.text) + len(s.url or "") + MARKUP_CHARS_PER_SPAN for line in entry for s in line.spans
-        )
-        is_full = chars + size > PAGE_CHARS or blocks + len(entry) > PAGE_BLOCKS
-        if blocks and (is_full or (is_first and comes_last and blocks >= TELLING_BLOCKS)):
-            yield page
-            is_first = False
-            page, chars, blocks = [replace(section, entries=[]) for section in sections], 0, 0
-        page[number].entries.append(entry)
-        chars, blocks = chars + size, blocks + len(entry)
-    yield page
 
 
 def _recap_json(gathered: Recap, viewer: Viewer) -> Json:
@@ -173,7 +138,8 @@ def _recap_json(gathered: Recap, viewer: Viewer) -> Json:
                 "messages": topic.size,
                 "speakers": topic.speakers,
                 "opening": message_json(topic.opening),
-                "gist": message_json(topic.gist_message, topic.gist),
+                "gist": message_json(topic.gist.message, topic.gist.quote),
+                "highlights": [message_json(one.message, one.quote) for one in topic.highlights],
             }
             for topic in gathered.topics
         ],

@@ -1,9 +1,9 @@
 """How each part of a recap reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import timedelta
 
+from bot.commands.recap_pages import Entry, Section
 from bot.commands.reply import Block, Shape, Span, block, code, quiet, strong, warning
 from bot.commands.wording import counted, day, marks_of, place_of, shorten, source_of
 from memory.access.viewer import Viewer
@@ -11,68 +11,77 @@ from memory.briefs.concerns import Concern, Reason, Why
 from memory.briefs.recap import Gaps, Recap, is_doubtful
 from memory.briefs.summary import Point
 from memory.briefs.topics import Topic
+from memory.consolidation.local.wording import as_quoted_speech
 from memory.diary.reads import Message
-from memory.facts.reads import Fact
+from memory.facts.reads import Evidence, Fact
 from memory.facts.vocabulary import Status
 
 LINE_CHARS = 240
 ASIDE_CHARS = 140
 LABEL_CHARS = 60
 SHOWN_CITATIONS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    heading: str
-    entries: list[list[Block]]  # the most important first
-    share: int = 1  # how many entries it gets for each round of the others
-    comes_last: bool = False  # after every entry of the others
+WORTH_QUOTING, LEAD_BONUS = 0.25, 0.25
 
 
 def sections_of(recap: Recap, viewer: Viewer) -> list[Section]:
     lines = _Lines(recap, viewer)
     told = {concern.about.id for concern in recap.concerns if isinstance(concern.about, Fact)}
 
-    def entries(facts: list[Fact], *, doubtful: bool = False) -> list[list[Block]]:
-        return [lines.fact(fact) for fact in facts if fact.id not in told and is_doubtful(fact) == doubtful]
+    def untold(facts: list[Fact], *, doubtful: bool = False) -> list[Fact]:
+        return [fact for fact in facts if fact.id not in told and is_doubtful(fact) == doubtful]
 
-    asked = [[lines.quote(question.message, question.quote)] for question in recap.questions]
-    return [
-        Section("For you", [lines.concern(concern) for concern in recap.concerns], share=3),
-        Section("Decisions", entries(recap.decisions), share=2),
-        Section("Actions", entries(recap.actions), share=2),
-        Section("Also learned", entries(recap.learned)),
-        Section("Open questions", asked),
-        *(
-            _meeting_topics(recap.topics, lines)
-            if recap.scope.meeting
-            else [Section("Topics", list(map(lines.topic, recap.topics)))]
-        ),
-        Section(
-            "Less clear",
-            entries(recap.decisions + recap.actions + recap.learned, doubtful=True),
-            comes_last=True,
-        ),
-    ]
-
-
-def _meeting_topics(topics: list[Topic], lines: "_Lines") -> list[Section]:
-    """The whole outline is one entry, so that the first page shows all that came up."""
-    longest_first = sorted(topics, key=lambda topic: -topic.size)
-    outline = [
-        block(
-            Shape.ITEM,
-            _clock(one.opening) and quiet(f"{_clock(one.opening)} "),
-            shorten(one.label, 2 * LABEL_CHARS),
+    def entries(facts: list[Fact]) -> list[Entry]:
+        if not recap.scope.meeting:
+            return [Entry(lines.fact(fact)) for fact in facts]
+        # The first page takes the surest, and every page keeps their order.
+        ranked = sorted(
+            enumerate(facts), key=lambda placed: (not placed[1].standing.replaces, -placed[1].confidence)
         )
-        for one in topics
-    ]
+        return [Entry(lines.fact(fact), place) for place, fact in ranked]
+
+    asked = [Entry([lines.quote(question.message, question.quote)]) for question in recap.questions]
+    learned = {fact: lines.topic_of(fact) for fact in untold(recap.learned)}
+    if recap.scope.meeting:
+        topics = _meeting_topics(recap, learned, lines)
+    else:
+        topics = Section("Topics", [Entry(lines.topic(topic)) for topic in recap.topics])
+    doubtful = untold(recap.decisions + recap.actions + recap.learned, doubtful=True)
     return [
-        Section("Topics", [outline] if outline else []),
-        Section(
-            "In their words", [[lines.quote(one.gist_message, one.gist)] for one in longest_first], share=2
-        ),
+        Section("For you", [Entry(lines.concern(concern)) for concern in recap.concerns], share=3),
+        Section("Decisions", entries(untold(recap.decisions)), share=2),
+        Section("Actions", entries(untold(recap.actions)), share=2),
+        Section("Also learned", entries([fact for fact, topic in learned.items() if not topic])),
+        Section("Open questions", asked),
+        topics,
+        Section("Less clear", entries(doubtful), comes_last=True),
     ]
+
+
+def _meeting_topics(recap: Recap, learned: dict[Fact, Topic | None], lines: "_Lines") -> Section:
+    """The first page names every topic. Under each go the best of its highlights and of what was learned."""
+    titles = {topic: lines.title(topic) for topic in recap.topics}
+
+    def entry(topic: Topic, message: Message, blocks: list[Block]) -> Entry:
+        elapsed = (message.said_at - recap.scope.start) / (recap.scope.end - recap.scope.start)
+        return Entry(blocks, recap.topics.index(topic) + elapsed, titles[topic])
+
+    worths = [
+        (
+            one.worth + LEAD_BONUS * (one is topic.gist),
+            entry(topic, one.message, [lines.quote(one.message, one.quote, is_titled=True)]),
+        )
+        for topic in recap.topics
+        for one in topic.highlights
+        if one.worth >= WORTH_QUOTING or (one.worth and one is topic.gist)
+    ]
+    worths += [
+        (fact.confidence, entry(topic, lines.evidence(fact).message, lines.fact(fact, is_titled=True)))
+        for fact, topic in learned.items()
+        if topic
+    ]
+    outline = [entry(topic, topic.opening, []) for topic in recap.topics]
+    ranked = [one for _, one in sorted(worths, key=lambda pair: -pair[0])]
+    return Section("Topics", outline + ranked, share=3, outline=len(outline))
 
 
 def summary_blocks(points: list[Point], recap: Recap, viewer: Viewer) -> list[Block]:
@@ -124,7 +133,8 @@ class _Lines:
         first, *rest = self.fact(about) if isinstance(about, Fact) else [self.quote(about, about.text)]
         return [first, block(Shape.NOTE, strong(reason_of(concern.reason))), *rest]
 
-    def fact(self, fact: Fact) -> list[Block]:
+    def fact(self, fact: Fact, *, is_titled: bool = False) -> list[Block]:
+        said = self.evidence(fact)
         # The statement mostly names the owner already.
         owner = fact.owner if fact.owner and fact.owner not in fact.statement[:LINE_CHARS] else None
         terms = [owner, f"due {day(fact.due, self._viewer)}" if fact.due else None]
@@ -136,10 +146,10 @@ class _Lines:
             Shape.ITEM,
             code(fact.label),
             " ",
-            self._under(self._evidence(fact), fact.statement),
+            "" if is_titled else self._under(said.message, said.quote),
             shorten(fact.statement, LINE_CHARS),
             promise,
-            *self._source(self._evidence(fact)),
+            *self._source(said.message),
             warning(f" · {'; '.join(marks)}") if marks else "",
         )
         standing = fact.standing
@@ -147,10 +157,14 @@ class _Lines:
             return [line, *self._aside("Replaces", next(iter(standing.replaces), None))]
         return [line, *self._aside("Now", standing.head)]
 
-    def quote(self, message: Message, text: str) -> Block:
-        return block(
-            Shape.ITEM, self._under(message, text), f"“{shorten(text, LINE_CHARS)}”", *self._source(message)
-        )
+    def quote(self, message: Message, text: str, *, is_titled: bool = False) -> Block:
+        under = "" if is_titled else self._under(message, text)
+        words = text if message.offset_seconds is None else as_quoted_speech(text)
+        return block(Shape.ITEM, under, f"“{shorten(words, LINE_CHARS)}”", *self._source(message))
+
+    def title(self, topic: Topic) -> Block:
+        clock = _clock(topic.opening)
+        return block(Shape.TEXT, strong(_name(topic)), clock and quiet(f" · {clock}"))
 
     def point(self, point: Point) -> Block:
         labels = [code(f" {source.label}") for source in point.sources if isinstance(source, Fact)]
@@ -159,24 +173,24 @@ class _Lines:
         return block(Shape.ITEM, shorten(point.text, LINE_CHARS), *cited)
 
     def topic(self, topic: Topic) -> list[Block]:
-        gist = f": “{shorten(topic.gist, LINE_CHARS)}”"
+        gist = f": “{shorten(topic.gist.quote, LINE_CHARS)}”"
         size = quiet(f" · {counted(topic.size, 'message')}")
         return [
             block(
                 Shape.ITEM,
                 strong(shorten(topic.label, LABEL_CHARS)),
                 gist,
-                *self._source(topic.gist_message),
+                *self._source(topic.gist.message),
                 size,
             )
         ]
 
     def _under(self, message: Message, text: str) -> Span | str:
         """Speech leans on what everyone in the room knows to be the subject."""
-        topic = self._recap.topic_of(message)
-        if topic is None or topic.name.lower() in text.lower():
+        topic = self._recap.topic_of(message, text)
+        if topic is None or topic.label.lower() in text.lower():
             return ""
-        return strong(f"{shorten(topic.name, LABEL_CHARS)}: ")
+        return strong(f"{_name(topic)}: ")
 
     def _aside(self, lead: str, fact_id: int | None) -> list[Block]:
         other = self._recap.linked.get(fact_id or 0)
@@ -184,17 +198,26 @@ class _Lines:
             return []
         return [block(Shape.NOTE, f"{lead} ", code(other.label), f" {shorten(other.statement, ASIDE_CHARS)}")]
 
-    def _evidence(self, fact: Fact) -> Message:
+    def evidence(self, fact: Fact) -> Evidence:
         """The best that lies within the recap."""
         scope = self._recap.scope
-        cited = [item.message for item in fact.evidence]
-        return next((message for message in cited if scope.start <= message.said_at < scope.end), cited[0])
+        within = (item for item in fact.evidence if scope.start <= item.message.said_at < scope.end)
+        return next(within, fact.evidence[0])
+
+    def topic_of(self, fact: Fact) -> Topic | None:
+        said = self.evidence(fact)
+        return self._recap.topic_of(said.message, said.quote)
 
     def _source(self, message: Message) -> list[Span]:
         meeting = self._recap.scope.meeting
         if meeting is None or (message.channel_id, message.meeting) != (meeting.channel_id, meeting.title):
             return [quiet(" — "), source_of(message, self._viewer)]
         return [quiet(" — "), quiet(", ".join(filter(None, [message.author, _clock(message)])), message.url)]
+
+
+def _name(topic: Topic) -> str:
+    label = shorten(topic.label, LABEL_CHARS)
+    return label[0].upper() + label[1:] if label.split()[0].islower() else label
 
 
 def _clock(message: Message) -> str:

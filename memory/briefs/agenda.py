@@ -1,66 +1,99 @@
-"""Finds where a meeting's chair opens each item, and what they call it."""
+"""A meeting's topics in the order discussed, each with its title and the sentences worth quoting."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby
+import math
+from collections.abc import Collection, Sequence
 
-from memory.briefs.phrases import sentences_of, subjects_of
+import numpy as np
+
+from memory.briefs.fluency import fluency
+from memory.briefs.key_phrases import PHRASES_IN_LABEL, KeyPhrases, key_phrases
+from memory.briefs.minutes import Sentence, take_minutes
+from memory.briefs.phrases import subjects_of
+from memory.briefs.stretches import OPENS, into_stretches
+from memory.briefs.topics import Highlight, Topic, speakers_in
+from memory.consolidation.local.passages import Note
 from memory.diary.reads import Message
 
-MIN_ITEMS = 2
-TITLE_WORDS = 9
+MAX_TOPICS, MAX_HIGHLIGHTS = 14, 4
+LIKELY_TITLE, SURE_TITLE = 0.15, 0.45
+TITLE_HALVED_AT, TITLE_REACH = 6, 16  # sentences into the topic
+SMALL_TALK_WORTH, SMALL_TALK_SHARE = 0.4, 0.3
+SAME_POINT = 0.6  # of the shorter sentence's subjects
+INTRODUCTION_BONUS = 1.0
+FLUENCY_POWER = 0.25
+CENTRALITY_SHARE = 0.02
 
-_OPENS = re.compile(
-    r"\b(?:first|second|next|last|final|another|one more),? (?:\w+ ){0,2}?"
-    r"(?:items?|topic|point|thing|section|up)\b"
-    r"|\bnext (?:one,? )?(?:we have|on (?:the|my) (?:agenda|list))"
-    r"|\b(?:moving on|(?:let's|let us|we'll|we can|we now) (?:go ahead and |just |now )*"
-    r"(?:move on|move|turn|jump|hop|switch|circle back|get started|start off|start|begin))"
-    r",? (?:to|into|onto|with)\b"
-    r"|\bwant(?:ed|s) to (?:talk about|discuss|bring up|present)\b"
-    r"|下一[个项](?:议题|话题|议程)是?|第[一二三四五]个(?:议题|话题)是?|接下来(?:我们)?(?:讨论|聊|说|看)(?:一下)?",
-    re.IGNORECASE,
-)
-_CLOSES = re.compile(
-    r"\b(?:before we|any(?:thing|one)? (?:else|other)|was (?:also )?the last)\b", re.IGNORECASE
-)
-_LEAD_IN = re.compile(
-    r"(?:\W|\b(?:(?:on|of) (?:the|my|our) (?:\w+ )?(?:agenda|list)|(?:i|we) (?:had|have)|here|today"
-    r"|is|was|then|relat(?:ing|ed) to|about|regarding"
-    r"|gonna be|going to be|for|getting|an?|the|this|our|so|yeah|like|just|also|u[hm]+)\b)*",
-    re.IGNORECASE,
-)
-_ASIDE = re.compile(r"[,，…?？:;。]|\.(?: |$)| (?:and|so|which|that|but|because|from|before|then|is|with$)\b")
-_CLAUSE = re.compile(r"\b(?:i|we|you|it|something|next (?:week|time|call))\b", re.IGNORECASE)
+Told = Collection[tuple[int, str]]  # sentences shown elsewhere in the recap, with their messages' ids
 
 
-def agenda_of(turns: Sequence[Message]) -> dict[int, str]:
-    """Each item's title, by the place of the turn that opens it. It is empty where the chair gave none."""
-    names = {stem for author in {turn.author for turn in turns} for stem in subjects_of(author)}
-    titles = {
-        place: title for place, turn in enumerate(turns) if (title := _title_in(turn.text, names)) is not None
-    }
-    announced = Counter(turns[place].author_id for place in titles)
-    # A presenter says "the next thing" too, but only the chair keeps taking the floor.
-    floors = Counter(author_id for author_id, _ in groupby(turn.author_id for turn in turns))
-    chairs = [author_id for author_id, count in announced.items() if count >= MIN_ITEMS]
-    chair = max(chairs, key=floors.__getitem__, default=None)
-    return {place: title for place, title in titles.items() if turns[place].author_id == chair}
+def agenda_of(said: Sequence[Message], told: Told) -> list[Topic]:
+    sentences = take_minutes([message for message in said if not message.is_aside] or said)
+    openings = np.array([one.chance(Note.OPENS_TOPIC) for one in sentences], np.float32)
+    stretches = into_stretches([one.text for one in sentences], openings, MAX_TOPICS)
+    items = [sentences[stretch.start : stretch.stop] for stretch in stretches]
+    if len(items) > 1 and _is_small_talk(items[0], len(sentences)):
+        items.pop(0)
+    found = key_phrases(([one.text for one in item] for item in items), {one.author for one in said})
+    topics = []
+    for item, phrases in zip(items, found, strict=True):
+        turns = list(dict.fromkeys(one.message for one in item))
+        if label := _title(item, phrases):
+            highlights = _highlights(item, phrases, told)
+            topics.append(
+                Topic(label, turns[0], len(turns), speakers_in(turns), highlights, item[0].marks.span.start)
+            )
+    return topics
 
 
-def opens_an_item(sentence: str) -> bool:
-    return bool(_OPENS.search(sentence)) and not _CLOSES.search(sentence)
+def _is_small_talk(first_item: Sequence[Sentence], sentence_count: int) -> bool:
+    is_empty = max(one.worth for one in first_item) < SMALL_TALK_WORTH
+    is_short = len(first_item) < SMALL_TALK_SHARE * sentence_count
+    return is_empty and is_short and first_item[0].chance(Note.OPENS_TOPIC) < OPENS
 
 
-def _title_in(text: str, names: set[str]) -> str | None:
-    titles = [_title_of(sentence, names) for sentence in sentences_of(text) if opens_an_item(sentence)]
-    return next(filter(None, reversed(titles)), "") if titles else None
+def _title(item: Sequence[Sentence], phrases: KeyPhrases) -> str:
+    """Said early, and in words that the talk then keeps using. A weak one is eked out with those words."""
+
+    def merit(place: int) -> float:
+        sentence = item[place]
+        return (
+            sentence.marks.title_chance
+            * math.log(2 + phrases.weight_of(sentence.title))
+            / (1 + place / TITLE_HALVED_AT)
+        )
+
+    best = max(range(len(item[:TITLE_REACH])), key=merit)
+    title = item[best].title if merit(best) >= LIKELY_TITLE else ""
+    named = subjects_of(title)
+    if merit(best) >= SURE_TITLE and (len(named) > 1 or " " in title):
+        return title
+    further = [phrase for phrase in phrases.best() if named.isdisjoint(subjects_of(phrase))]
+    return ", ".join([*filter(None, [title]), *further][:PHRASES_IN_LABEL])
 
 
-def _title_of(sentence: str, names: set[str]) -> str:
-    rest = _OPENS.split(sentence)[-1]
-    lead_in = _LEAD_IN.match(rest)
-    title = _ASIDE.split(" " + rest[lead_in.end() if lead_in else 0 :])[0].strip()
-    is_noun = len(title.split()) <= TITLE_WORDS and not _CLAUSE.search(title)
-    return title if is_noun and subjects_of(title) - names - {"agenda"} else ""
+def _highlights(item: Sequence[Sentence], phrases: KeyPhrases, told: Told) -> tuple[Highlight, ...]:
+    def worth(sentence: Sentence) -> float:
+        if any(message_id == sentence.message.id and words in sentence.text for message_id, words in told):
+            return 0
+        # In a language that the model does not know, this is all that there is to go by.
+        centrality = CENTRALITY_SHARE * math.log1p(phrases.weight_of(sentence.text))
+        return float((sentence.worth + centrality) * fluency(sentence.text) ** FLUENCY_POWER)
+
+    worths = list(map(worth, item))
+    ranked = sorted(range(len(item)), key=lambda place: -worths[place])
+    # A reader needs to know what it is about before anything else.
+    lead = max(ranked, key=lambda p: worths[p] * (1 + INTRODUCTION_BONUS * item[p].chance(Note.INTRODUCES)))
+    chosen = [lead]
+    for place in ranked:
+        if (
+            len(chosen) < MAX_HIGHLIGHTS
+            and worths[place]
+            and not any(_repeats(item[place], item[p]) for p in chosen)
+        ):
+            chosen.append(place)
+    return tuple(Highlight(item[place].message, item[place].text, worths[place]) for place in chosen)
+
+
+def _repeats(one: Sentence, other: Sentence) -> bool:
+    ours, theirs = subjects_of(one.text), subjects_of(other.text)
+    return one is other or len(ours & theirs) > SAME_POINT * min(len(ours), len(theirs))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from memory.consolidation.local.clauses import Span, spoken_sentences
 from memory.index.terms import CJK, STOP_WORDS, stem
 
 LONGEST_PHRASE = 3
@@ -17,7 +18,6 @@ _CHINESE_GLUE = re.compile(
     "|[的了是在吗呢吧啊我你他她和就都也要把被给这那有不没先再还很]"
 )
 _NUMBERED = re.compile(r"\b([A-Z][A-Za-z]{2,})-?(\d+)\b")  # "RFC-12", "RFC12" and "RFC 12" are one name
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ def subjects_of(text: str) -> set[str]:
 
 
 def sentences_of(text: str) -> list[str]:
-    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    return [text[start:end].strip() for start, end in spoken_sentences(text, Span(0, len(text)))]
 
 
 def _runs(text: str) -> Iterator[list[str] | str]:

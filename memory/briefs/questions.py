@@ -17,6 +17,7 @@ from memory.diary.tables import messages
 TURNS_TO_ANSWER = 3
 MIN_SUBJECTS = 2
 MIN_SPOKEN_SUBJECTS = 3
+PUT_OFF_WITHIN = 80  # characters of a spoken answer; later on it is about something else
 
 _PUT_OFF = re.compile(
     r"\b(?:no idea|not sure(?: yet)?[.,]|(?:don't|do not) know(?: yet)?(?:[.,]|$)|dunno|tbd"
@@ -77,7 +78,7 @@ def _question_in(message: Message) -> str | None:
         return None
     least = MIN_SPOKEN_SUBJECTS if message.offset_seconds is not None else MIN_SUBJECTS
     for sentence in reversed(sentences_of(text)):
-        is_question = sentence.endswith(("?", "？")) and _ASKS.search(sentence)
+        is_question = sentence.removesuffix(", right?").endswith(("?", "？")) and _ASKS.search(sentence)
         if (is_question or _LEFT_OPEN.search(sentence)) and len(subjects_of(sentence)) >= least:
             return without_preamble(sentence)
     return None
@@ -93,7 +94,8 @@ def _is_open(question: OpenQuestion, talk: list[Message], position: int) -> bool
         return not any(one.author_id != asker for one in talk[position + len(following) :][:1])
     first, *rest = answers
     about = subjects_of(question.quote)
-    return bool(_PUT_OFF.search(first.text)) and not any(about & subjects_of(one.text) for one in rest)
+    opening = first.text if first.offset_seconds is None else first.text[:PUT_OFF_WITHIN]
+    return bool(_PUT_OFF.search(opening)) and not any(about & subjects_of(one.text) for one in rest)
 
 
 def _replied_to(connection: Connection, asked: Sequence[Message]) -> set[tuple[int, str]]:

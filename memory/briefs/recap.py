@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -9,16 +10,15 @@ from memory.access.tables import channels
 from memory.access.viewer import Viewer
 from memory.bootstrap import Memory
 from memory.briefs.concerns import Concern, Interests
-from memory.briefs.fluency import fluency
 from memory.briefs.meetings import speakers_of
+from memory.briefs.phrases import sentences_of
 from memory.briefs.questions import OpenQuestion, open_questions
 from memory.briefs.scope import Scope
 from memory.briefs.search import is_untrue
 from memory.briefs.todo import by_urgency
-from memory.briefs.topics import Topic, find_topics
+from memory.briefs.topics import Topic, longest_topics
 from memory.consolidation.interface import LOCAL_PREFIX
-from memory.consolidation.local.clauses import is_chinese
-from memory.consolidation.local.speech_acts import spoken_kind
+from memory.consolidation.local.clauses import content_words
 from memory.db.columns import among
 from memory.diary.reads import Message, list_messages
 from memory.diary.tables import WindowState, messages, windows
@@ -28,7 +28,7 @@ from memory.facts.vocabulary import Kind, Role, Status
 
 MAX_MESSAGES = 3000
 MAX_FACTS = 400
-READABLE = 0.1
+CLEARLY_HEARD = 0.33
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +58,12 @@ class Recap:
     gaps: Gaps
     quotable: list[Message]  # what was said, less noise and whatever is outdated or false
 
-    def topic_of(self, message: Message) -> Topic | None:
+    def topic_of(self, message: Message, quote: str) -> Topic | None:
         """What a meeting was on, when this was said in it."""
-        begun = [topic for topic in self.topics if topic.opening.said_at <= message.said_at]
-        return begun[-1] if begun and self.scope.meeting and message.meeting else None
+        place = (message.said_at, message.id, max(message.text.find(quote), 0))
+        begun = [one for one in self.topics if (one.opening.said_at, one.opening.id, one.opens_at) <= place]
+        is_in_it = self.scope.meeting and message.meeting == self.scope.meeting.title
+        return begun[-1] if begun and is_in_it else None
 
     @property
     def is_quiet(self) -> bool:
@@ -86,21 +88,50 @@ def gather_recap(memory: Memory, viewer: Viewer, scope: Scope) -> Recap:
             concerns = interests.concerns(news, linked, [one for one in said if one.id not in cited])
         count, gaps = _coverage(connection, viewer, scope, said, left_out)
         asked_for = among(channels.c.id, (scope.channel_ids or frozenset()) & viewer.channel_ids)
-        return Recap(
-            scope=scope,
-            places=tuple(connection.scalars(select(channels.c.name).where(asked_for).distinct())),
-            message_count=count,
-            speakers=tuple(speakers_of(connection, scope.meeting)) if scope.meeting else (),
-            concerns=concerns,
-            decisions=[fact for fact in news if fact.kind in (Kind.DECISION, Kind.CONSTRAINT)],
-            actions=sorted((fact for fact in news if fact.kind is Kind.COMMITMENT), key=by_urgency),
-            learned=[fact for fact in news if fact.kind in (Kind.INSIGHT, Kind.FACT)],
-            linked=linked,
-            questions=open_questions(connection, viewer, said, cited),
-            topics=find_topics(quotable, is_meeting=bool(scope.meeting)),
-            gaps=gaps,
-            quotable=quotable,
-        )
+        places = tuple(connection.scalars(select(channels.c.name).where(asked_for).distinct()))
+        speakers = tuple(speakers_of(connection, scope.meeting)) if scope.meeting else ()
+        questions = open_questions(connection, viewer, said, cited)
+    return Recap(
+        scope=scope,
+        places=places,
+        message_count=count,
+        speakers=speakers,
+        concerns=concerns,
+        decisions=[fact for fact in news if fact.kind in (Kind.DECISION, Kind.CONSTRAINT)],
+        actions=sorted((fact for fact in news if fact.kind is Kind.COMMITMENT), key=by_urgency),
+        learned=[fact for fact in news if fact.kind in (Kind.INSIGHT, Kind.FACT)],
+        linked=linked,
+        questions=questions,
+        topics=_topics(scope, quotable, news, questions),
+        gaps=gaps,
+        quotable=quotable,
+    )
+
+
+def _topics(
+    scope: Scope, quotable: Sequence[Message], news: Sequence[Fact], questions: Sequence[OpenQuestion]
+) -> list[Topic]:
+    if not scope.meeting:
+        return longest_topics(quotable)
+    from memory.briefs.agenda import agenda_of  # the local model is slow to import
+
+    told = [(one.message.id, one.quote) for one in questions]
+    for fact in filterfalse(is_doubtful, news):
+        stated = content_words(fact.statement)
+        for item in fact.evidence:
+            # A supporting sentence is told only if the statement has taken it in.
+            said = sentences_of(item.quote)
+            told += [
+                (item.message.id, one)
+                for one in said
+                if item.role is Role.REPEATS or _is_mostly_in(one, stated)
+            ]
+    return agenda_of(quotable, told)
+
+
+def _is_mostly_in(sentence: str, words: set[str]) -> bool:
+    own = content_words(sentence)
+    return 2 * len(own & words) > len(own)
 
 
 def _facts_from(
@@ -131,11 +162,9 @@ def _worth_telling(found: Sequence[Fact]) -> list[Fact]:
 
 
 def is_doubtful(fact: Fact) -> bool:
-    """The local model heard it in a recording, but nobody put it as a ruling, a request or a promise."""
-    stated = fact.evidence[0]
-    is_heard = stated.message.offset_seconds is not None and fact.extractor.startswith(LOCAL_PREFIX)
-    is_clear = spoken_kind(stated.quote) or is_chinese(stated.quote) or fact.standing.replaces
-    return is_heard and not (is_clear and fluency(fact.statement) >= READABLE)
+    """The local model heard it in a recording, and was not sure."""
+    is_heard = fact.evidence[0].message.offset_seconds is not None and fact.extractor.startswith(LOCAL_PREFIX)
+    return is_heard and fact.confidence < CLEARLY_HEARD and not fact.standing.replaces
 
 
 def _weight(fact: Fact) -> float:

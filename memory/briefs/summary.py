@@ -68,7 +68,7 @@ def _sources(shareable: Viewer, recap: Recap) -> dict[str, Fact | Message]:
     facts = [
         fact for fact in (*recap.decisions, *recap.actions, *recap.learned) if fact.status is Status.ACTIVE
     ]
-    picked = [*(one.message for one in recap.questions), *(topic.gist_message for topic in recap.topics)]
+    picked = [*(one.message for one in recap.questions), *(topic.gist.message for topic in recap.topics)]
     labelled: list[tuple[str, Fact | Message]] = [(fact.label, fact) for fact in facts[:MAX_SHOWN_FACTS]]
     labelled += [
         (f"M{n}", said) for n, said in enumerate(recap.quotable if recap.scope.meeting else picked, 1)

@@ -44,6 +44,7 @@ class Window:
     teammates: tuple[Teammate, ...] = ()  # whoever speaks or is named here: the possible owners
     is_thread: bool = False
     is_meeting: bool = False
+    chair_id: int | None = None  # of the whole recording
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,8 @@ from memory.access.tables import channels, people
 from memory.access.viewer import timezone_of
 from memory.consolidation.interface import Teammate, Window, WindowMessage
 from memory.db.columns import AnyRow, among
-from memory.diary.events import ASIDE_MARK
+from memory.diary.chairs import chair_of
+from memory.diary.events import is_aside
 from memory.diary.noise import is_chatter
 from memory.diary.tables import meetings, message_texts, messages, reactions, windows
 
@@ -51,8 +52,10 @@ def load_windows(connection: Connection, settings: Settings, window_ids: Sequenc
     everyone = {id_: _teammates_by_name(connection, id_) for id_ in {row.workspace_id for row in described}}
     shown = {window.id: _with_context(connection, window, own[window.id]) for window in described}
     emoji = _reactions_to(connection, [row.id for rows in shown.values() for row in rows])
+    recordings = {row.meeting_id for rows in shown.values() for row in rows if _is_recorded(row)}
+    chairs = {meeting_id: _chair_of(connection, meeting_id) for meeting_id in recordings}
     return [
-        _window(window, shown[window.id], emoji, everyone[window.workspace_id], settings)
+        _window(window, shown[window.id], emoji, everyone[window.workspace_id], chairs, settings)
         for window in described
     ]
 
@@ -81,6 +84,19 @@ def _with_context(connection: Connection, window: AnyRow, own: list[AnyRow]) -> 
         parents = _IN_CHANNEL.where(messages.c.source_id.in_(answered))
         rows += connection.execute(parents, {"channel": window.channel_id})
     return sorted(rows, key=_order_said)
+
+
+def _is_recorded(row: AnyRow) -> bool:
+    """Only a recording has speech's fragments; a meeting held in chat reads like chat."""
+    return bool(row.meeting_id) and row.held_from is None
+
+
+def _chair_of(connection: Connection, meeting_id: int) -> int | None:
+    turns = select(messages.c.source_id, messages.c.author_id).filter_by(
+        meeting_id=meeting_id, is_erased=False
+    )
+    in_order = connection.execute(turns.order_by(messages.c.said_at, messages.c.id))
+    return chair_of(turn.author_id for turn in in_order if not is_aside(turn.source_id))
 
 
 def _order_said(row: AnyRow) -> tuple[Any, int]:
@@ -130,6 +146,7 @@ def _window(
     rows: list[AnyRow],
     emoji: dict[int, list[str]],
     everyone: dict[str, list[Teammate]],
+    chairs: dict[int, int | None],
     settings: Settings,
 ) -> Window:
     ids = {row.source_id: row.id for row in rows}
@@ -143,7 +160,7 @@ def _window(
             is_automatic=row.is_automatic,
             is_context=row.window_id != window.id,
             reply_to=ids.get(row.reply_to),
-            is_aside=bool(row.meeting_id) and ASIDE_MARK in row.source_id,
+            is_aside=bool(row.meeting_id) and is_aside(row.source_id),
         )
         for row in rows
     )
@@ -156,6 +173,6 @@ def _window(
         messages=shown,
         teammates=tuple(dict.fromkeys([*speakers, *named])),
         is_thread=bool(window.thread),
-        # Only a recording has speech's fragments; a meeting held in chat reads like chat.
-        is_meeting=any(row.meeting_id and row.held_from is None for row in rows),
+        is_meeting=any(map(_is_recorded, rows)),
+        chair_id=chairs.get(rows[-1].meeting_id) if rows else None,
     )

@@ -31,7 +31,7 @@ class WorkspaceInfo:
     name: str = ""
 
 
-ASIDE_MARK = "/chat-"  # in the source id of what was typed in a call's chat
+ASIDE_PLACE = "chat-"  # starts the last part of the source id of what was typed in a call's chat
 
 # Transcripts, JSON Lines and the operator's notes belong to no platform.
 FILES_WORKSPACE = WorkspaceInfo(Platform.FILES, "files", "Files")
@@ -108,3 +108,8 @@ class Correction:
 
 
 Event = PersonInfo | ChannelInfo | Posted | Deleted | Reacted
+
+
+def is_aside(source_id: str) -> bool:
+    """For a message of a meeting."""
+    return f"/{ASIDE_PLACE}" in source_id

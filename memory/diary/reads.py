@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select, true
 from memory.access.tables import channels, people
 from memory.access.viewer import Viewer
 from memory.db.columns import among
-from memory.diary.events import ASIDE_MARK
+from memory.diary.events import is_aside
 from memory.diary.tables import (
     IS_ERASED,
     IS_KEPT_NOISE,
@@ -54,7 +54,7 @@ class Message:
 
     @property
     def is_aside(self) -> bool:
-        return bool(self.meeting) and ASIDE_MARK in self.source_id
+        return bool(self.meeting) and is_aside(self.source_id)
 
 
 _MESSAGES: Select[*tuple[Any, ...]] = (

@@ -32,6 +32,7 @@ class Fact:
     kind: Kind
     statement: str  # empty once withdrawn
     strength: float
+    confidence: float  # its extractor's
     said_at: datetime
     author_id: int
     author: str
@@ -64,6 +65,7 @@ _FACTS = (
         facts.c.kind,
         func.coalesce(wordings.c.text, "").label("statement"),
         facts.c.strength,
+        facts.c.confidence,
         facts.c.said_at,
         facts.c.author_id,
         people.c.name.label("author"),

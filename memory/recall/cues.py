@@ -2,16 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
 
-import numpy as np
-
-from memory.index.terms import CJK
+from memory.phrase_weights import grams_of, log_odds
 from memory.recall.network import WEIGHTS
 
 READ_CHARS = 600
-_TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:'\w+)?|[^\w\s]")
+
 
 REASON = re.compile(
     r"\b(?:because|cause[ds]?|since|due to|so that|turns out|that's why|otherwise|found it|reason)\b"
@@ -38,22 +34,8 @@ class Tone:
 
 
 def tone_of(text: str) -> Tone:
-    weights = _tone_weights()
-    known = [weights[phrase] for phrase in phrases_of(text) if phrase in weights]
-    return Tone(*(sum(column) / (len(known) + 4) ** 0.5 for column in zip((0, 0, 0), *known, strict=True)))
-
-
-def phrases_of(text: str) -> set[str]:
-    """Words, marks and their pairs, with every number alike."""
-    tokens = ["^", *_TOKEN.findall(re.sub(r"\d+", "0", text[:READ_CHARS].lower().replace("’", "'"))), "$"]
-    return {*tokens, *map(" ".join, pairwise(tokens))}
+    return Tone(*log_odds(WEIGHTS / "tone.npz", grams_of(text[:READ_CHARS])))
 
 
 def has_cue(cue: re.Pattern[str], text: str) -> bool:
     return bool(cue.search(text[:READ_CHARS].lower()))
-
-
-@cache
-def _tone_weights() -> dict[str, list[float]]:
-    with np.load(WEIGHTS / "tone.npz") as stored:
-        return dict(zip(stored["phrases"].tolist(), stored["weights"].tolist(), strict=True))

@@ -1,78 +1,105 @@
 import json
 
 import pytest
+from sqlalchemy import select
 
 from bot.importers.ingest import Tally, ingest
 from bot.importers.recognise import open_sources
-from memory.briefs.agenda import opens_an_item
+from memory.consolidation.loading import load_windows
+from memory.diary.tables import windows
 from memory.facts.requests import Actor, ActorKind, CreateFact
 from memory.facts.vocabulary import Kind, Quote
 
-PRESENTATION = [
-    "The next thing is the failover drill, which took {} minutes longer than the runbook allows.",
-    "Replication lag reached {} seconds while the replica was catching up after the restart.",
-]
-HIRING = ["Candidate number {} had a strong portfolio and wants to start after the summer holidays."] * 2
-
-
-def talk(lines):
-    said = [("Bo", line.format(number)) for number in range(5) for line in lines]
-    return [*said[:5], ("Ana", "Go on."), *said[5:]]
+CALL = """
+Ana: Hi everyone, can you hear me okay?
+Bo: Yeah, we can hear you fine.
+Ana: Okay, so the first item on the agenda is, the Postgres upgrade, and Bo has been on that.
+Bo: Yeah, so, the problem is that the old version, like, stops getting security fixes in November.
+Bo: The next thing on my slide is the graph, and you can kind of see it there, on the left.
+Bo: We ran the failover drill on staging last week, and it took twice what the runbook allows.
+Cy: Is that the one from Tuesday, or the other one?
+Bo: The Tuesday one, yeah, that one.
+Ana: Anything else before we move on to the next topic?
+Cy: No, that was it from me.
+Ana: Okay, then let's do the production upgrade on the 12th of October. Moving on to the designer vacancy.
+Cy: Yeah, so, we interviewed four candidates for the designer role, and two of them were, um, really strong.
+Bo: Was that with the take-home, or without?
+Cy: With it, yeah, they all did that.
+Cy: The concern is that both of them want about ten percent more than the budget we have for the role.
+Ana: Okay. Cy, could you ask finance about raising the budget by Friday?
+Cy: Yeah, sure, no problem.
+Ana: Great, thanks everyone, see you next week.
+"""
+CHINESE_CALL = """
+陈静: 大家能听到我说话吗？那我们就开始吧。
+陈静: 今天第一个议题是数据库升级，王磊你先说一下。
+王磊: 嗯，就是现在这个老版本十一月以后就没有安全补丁了，所以必须得升级。
+王磊: 上周我们在预发环境演练了一次，切换花了四十分钟，比预案多了一倍。
+李娜: 那个是周二那一次吗，还是后来的那一次？
+王磊: 对对，就是周二那一次，后来那次没跑完。
+陈静: 行，那生产环境就定在十月十二号升级。
+陈静: 好，那下一个议题是设计师招聘，李娜你讲讲。
+李娜: 我们这边一共面了四个候选人，其中有两个还是挺不错的。
+王磊: 他们都做了那个笔试题吗，还是只聊了聊？
+李娜: 都做了。不过这两个人要的薪资都比我们的预算高百分之十左右。
+陈静: 那李娜你周五之前问一下财务，看预算能不能往上调。
+李娜: 好的好的，没问题，我去问。
+"""
 
 
 @pytest.fixture
-def topics(cli, tmp_path):
-    def of(turns):
-        rows = [
-            {"id": str(n), "channel": "sync", "meeting": "Sync", "author": author, "text": text}
-            | {"time": f"2024-03-05T10:{n:02}:00Z"}
-            for n, (author, text) in enumerate(turns)
-        ]
-        (tmp_path / "sync.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        cli("import", tmp_path / "sync.jsonl")
-        return json.loads(cli("recap", "Sync", "--json").stdout)["topics"]
+def imported(cli, tmp_path):
+    def call(text):
+        turns = enumerate(text.strip().splitlines())
+        cues = [f"00:{minute:02}:00.000 --> 00:{minute:02}:09.000\n{turn}" for minute, turn in turns]
+        (tmp_path / "2024-09-05 sync.vtt").write_text("WEBVTT\n\n" + "\n\n".join(cues))
+        assert cli("import", tmp_path / "2024-09-05 sync.vtt").exit_code == 0
+        return json.loads(cli("recap", "sync", "--json").stdout)
 
-    return of
+    return call
 
 
-def test_the_chair_names_the_topics_and_a_presenter_does_not(topics):
-    found = topics(
-        [
-            ("Ana", "Okay, so the first item on the agenda is, the Postgres upgrade, and Bo has slides."),
-            *talk(PRESENTATION),
-            ("Cy", "Thanks."),
-            ("Ana", "Anything else before we move on to the next topic?"),
-            ("Cy", "No."),
-            ("Ana", "Then let's move on to the designer vacancy."),
-            *talk(HIRING),
-        ]
+def test_a_call_is_recapped_by_its_agenda(imported):
+    recap = imported(CALL)
+    assert [topic["label"] for topic in recap["topics"]] == ["Postgres upgrade", "designer vacancy"]
+    settled, topics = recap["text"].split("\nTopics\n")
+    # The ruling shares its turn with the next topic's opening.
+    assert "Postgres upgrade: Then let's do the production upgrade on the 12th of October." in settled
+    assert "Designer vacancy: Cy, could you ask finance" in settled
+    assert [(one["owner"], one["due"]) for one in recap["actions"]] == [("Cy", "2024-09-06")]
+    upgrade, vacancy = topics.split("Designer vacancy")
+    assert "the old version stops getting security fixes in November" in upgrade
+    assert "We interviewed four candidates" in vacancy
+    assert not any(words in topics for words in ("hear", "slide", "Tuesday", "12th of October", "finance"))
+
+
+def test_a_chinese_call_is_too(imported):
+    recap = imported(CHINESE_CALL)
+    assert [topic["label"] for topic in recap["topics"]] == ["数据库升级", "设计师招聘"]
+    assert ["十月十二号" in one["statement"] for one in recap["decisions"]] == [True]
+
+
+def test_the_chair_is_whoever_keeps_taking_the_floor_in_the_whole_call(team, imported):
+    rounds = "".join(
+        f"Ana: And over to you, team {n}.\n{name}: Nothing new here.\n" for n, name in enumerate("XYZ")
     )
-    assert [topic["label"].partition(":")[0] for topic in found] == ["Postgres upgrade", "designer vacancy"]
-    assert found[1]["opening"]["text"] == "Then let's move on to the designer vacancy."
-    assert "Candidate" in found[1]["gist"]["text"]
+    imported(rounds + "".join(f"Bo: This is slide number {number} of my deck.\n" for number in range(50)))
+    with team.memory.store.read() as connection:
+        loaded = load_windows(
+            connection, team.memory.settings, connection.scalars(select(windows.c.id)).all()
+        )
+    assert [window.chair_id for window in loaded] == [loaded[0].messages[0].author.id] * 2
 
 
-@pytest.mark.parametrize(
-    ("sentence", "opens"),
-    [
-        ("Next up, billing.", True),
-        ("Mei wanted to bring up the audit.", True),
-        ("下一个议题是预算。", True),
-        ("I think that was the last item on the agenda.", False),
-        ("We should move to Postgres next quarter.", False),
-    ],
-)
-def test_only_an_announcement_opens_an_item(sentence, opens):
-    assert opens_an_item(sentence) == opens
-
-
-def test_what_nobody_put_as_a_ruling_is_listed_apart(team, cli, tmp_path):
-    said = ["Then let's ship the exporter on Monday.", "The cache holds the last two hundred results."]
+def test_what_the_model_was_unsure_of_is_listed_apart(team, cli, tmp_path):
+    said = {"Then let's ship the exporter on Monday.": 0.9, "Maybe the cache could hold more.": 0.2}
     cues = [f"00:0{n}:00.000 --> 00:0{n}:09.000\n{'AB'[n]}: {text}" for n, text in enumerate(said)]
     (tmp_path / "2024-03-06 sync.vtt").write_text("WEBVTT\n\n" + "\n\n".join(cues))
     for source in open_sources(tmp_path / "2024-03-06 sync.vtt", timezone=team.memory.settings.timezone):
         ingest(team.memory.store, source, Tally())
-    requests = [CreateFact(text, Kind.DECISION, (Quote(n, text),)) for n, text in enumerate(said, 1)]
+    requests = [
+        CreateFact(text, Kind.DECISION, (Quote(n, text),), said[text]) for n, text in enumerate(said, 1)
+    ]
     team.apply(*requests, actor=Actor(ActorKind.MODEL, name="local-test"))
     clear, doubtful = cli("recap", "sync").stdout.split("Less clear")
     assert ("F1" in clear, "F2" in clear, "F2" in doubtful) == (True, False, True)

@@ -11,9 +11,8 @@ from memory.consolidation.interface import Teammate, Window, WindowMessage
 from memory.consolidation.local.extractor import LocalExtractor
 from memory.consolidation.local.network import NETWORK_FILE, WEIGHTS
 from memory.consolidation.local.options import Choice, chosen_option
-from memory.consolidation.local.speech_acts import spoken_kind
 from memory.consolidation.local.statements import MAX_CHARS
-from memory.consolidation.local.wording import in_third_person, tidied
+from memory.consolidation.local.wording import as_quoted_speech, in_third_person, tidied
 from memory.errors import ModelError
 from memory.facts.vocabulary import Kind
 
@@ -135,19 +134,55 @@ def test_wording_drops_fillers_and_names_the_speaker(said, written):
 
 
 @pytest.mark.parametrize(
-    ("said", "kind"),
+    ("said", "quoted"),
     [
-        ("Okay, so then let's just, like, drop it from this release.", Kind.DECISION),
-        ("If there's no objection, then it goes in.", Kind.DECISION),
-        ("Mei, would you be able to publish the numbers?", Kind.COMMITMENT),
-        ("I'll write it up after the call.", Kind.COMMITMENT),
-        ("Let's move on to the budget.", None),
-        ("I'll post the link in the chat.", None),
-        ("The first step is to remove the limit.", None),
+        ("So, yeah, we need… we need the, like, export by Friday.", "We need the export by Friday."),
+        ("It ran for. two weeks, and, That was fine.", "It ran for two weeks, and that was fine."),
+        ("Leave it as it is, because it works, and, yeah.", "Leave it as it is, because it works."),
+        ("We looked at The Guardian and at the", "We looked at The Guardian and at the…"),
     ],
 )
-def test_rulings_and_requests_are_told_from_running_the_call(said, kind):
-    assert spoken_kind(said) is kind
+def test_quoted_speech_loses_its_stumbles(said, quoted):
+    assert as_quoted_speech(said) == quoted
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "We don't… want to ship it.",
+        "If nobody objects to it, it goes in.",
+        "Don't merge, merge after the release.",
+        "No, no tests are failing.",
+        "We take plan B because it is cheap, and after plan A, B is dropped.",
+        "It is fifty fifty whether they log in in the morning.",
+        "I don't think so.",
+        "Ship it by then.",
+        "The date is May 5, right?",
+        "It went so well, we shipped left, right, or center.",
+        "It works, sort of, on Linux.",
+        "As you know, the gap is 5 um wide.",
+        "I mean it, the ER is full.",
+    ],
+)
+def test_quoted_speech_keeps_what_only_looks_like_a_stumble(said):
+    assert as_quoted_speech(said) == said
+
+
+@pytest.mark.parametrize(
+    ("said", "kinds"),
+    [
+        ("Okay, so then let's just, like, drop the CSV importer from this release.", [Kind.DECISION]),
+        ("Mei, would you be able to publish the latency numbers by Thursday?", [Kind.COMMITMENT]),
+        ("I'll write up the migration plan after the call.", [Kind.COMMITMENT]),
+        ("Let's move on to the budget.", []),
+        ("I'll share my screen, one second.", []),
+        ("So in this design, the first step is that we remove the limit.", []),
+    ],
+)
+def test_rulings_and_requests_are_told_from_running_the_call(extractor, said, kinds):
+    talk = window("Does anyone have thoughts on that?", "Not from my side, no.", said, is_meeting=True)
+    (candidates,) = extractor.extract([replace(talk, chair_id=PEOPLE[0].id)])
+    assert [candidate.kind for candidate in candidates] == kinds
 
 
 def test_whoever_asks_for_work_does_not_own_it(extractor):

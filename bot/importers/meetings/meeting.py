@@ -15,7 +15,15 @@ from bot.importers.meetings.turns import into_turns
 from bot.importers.meetings.zoom_chat import ChatEntry, chat_events
 from bot.importers.source import Assumed, Item, Source, Unreadable
 from memory.diary.correcting import UNTITLED
-from memory.diary.events import FILES_WORKSPACE, ChannelInfo, Correction, PersonInfo, Posted, Visibility
+from memory.diary.events import (
+    ASIDE_PLACE,
+    FILES_WORKSPACE,
+    ChannelInfo,
+    Correction,
+    PersonInfo,
+    Posted,
+    Visibility,
+)
 
 _DAY_SECONDS = 24 * 3600
 _EARLIEST_ARRIVAL_SECONDS = 6 * 3600
@@ -62,7 +70,7 @@ class _Meeting:
 
     def post_chat(self, entry: ChatEntry, text: str) -> Posted:
         self.chat_counts[entry.seconds] += 1
-        place = f"chat-{entry.seconds:.0f}-{self.chat_counts[entry.seconds]}"
+        place = f"{ASIDE_PLACE}{entry.seconds:.0f}-{self.chat_counts[entry.seconds]}"
         offset = self.offset(entry.seconds, entry.by_wall_clock)
         return self.post(place, entry.speaker, text, offset, offset)
 

@@ -9,6 +9,8 @@ _ABBREVIATIONS = r"(?<!\b[a-z]\.[a-z]\.)(?<!\b(?:vs|mr|ms|dr|st)\.)(?<!\bmrs\.)(
 _SENTENCE_END = re.compile(
     rf"(?<=[.!?;…]){_ABBREVIATIONS}\s+|(?<=[。！？；])(?![。！？”」）])\s*|\n\s*", re.I
 )
+# Captions put a full stop at a pause and carry on in lower case, and mark a restart with an ellipsis.
+_SPOKEN_SENTENCE_END = re.compile(rf"(?<=[.!?])(?i:{_ABBREVIATIONS})\s+(?=[^a-z])|(?<=[。！？])|\n+")
 _PAUSE = rf"(?<=[,:])\s+(?!\d{{4}}\b)|(?<=[，：])\s*|(?<=[{HAN}])(?<!\d[{HAN}]) +(?=[{HAN}])|(?<= [-–—]) "
 _CLAUSE_END = re.compile(f"{_SENTENCE_END.pattern}|{_PAUSE}", re.I)
 _COMMON = frozenset(
@@ -23,6 +25,10 @@ class Span(NamedTuple):
 
 def sentences(text: str, within: Span) -> list[Span]:
     return _cut(text, within, _SENTENCE_END)
+
+
+def spoken_sentences(text: str, within: Span) -> list[Span]:
+    return _cut(text, within, _SPOKEN_SENTENCE_END)
 
 
 def clauses(text: str, within: Span) -> list[Span]:

@@ -13,18 +13,25 @@ _VOLUNTEERS = re.compile(r"\bi(?:['’]ll| will| can|['’]m (?:on|going|gonna))
 _ASKS_OTHERS = re.compile(
     r"\b(?:please|(?:can|could|would|will) you|if,? [\w ]+ could|(?:take|have) a look at)\b", re.I
 )
+_SPEAKS_FOR_TEAM = re.compile(r"\bwe(?:['’]ll| will|['’]re (?:going|gonna))\b", re.I)
 _IS_ASSIGNED = (
     r"(?:['’]ll| will| is going| is gonna| to |,? (?:can|could|will|would) you| ?(?:会|来|负责|你))"
 )
 
 
-def owner_of(finding: Finding, teammates: Sequence[Teammate]) -> Teammate | None:
+def owner_of(finding: Finding, teammates: Sequence[Teammate], *, is_speech: bool) -> Teammate | None:
     stating = finding.stating.line
     others = [teammate for teammate in teammates if teammate != stating.message.author]
     if _VOLUNTEERS.search(stating.text):
         return stating.message.author
     if assigned := _first_named(stating.text, others, followed_by=_IS_ASSIGNED):
         return assigned
+    if is_speech:  # where the network cannot tell a promise from a request
+        return (
+            stating.message.author
+            if _SPEAKS_FOR_TEAM.search(stating.text)
+            else _first_named(stating.text, others, followed_by=",")
+        )
     likeliest = max(finding.linked, key=lambda reading: reading.flags[Flag.SAID_BY_OWNER])
     is_asking = likeliest.line.message.author == stating.message.author and _ASKS_OTHERS.search(stating.text)
     if likeliest.flags[Flag.SAID_BY_OWNER] >= 0.5 and not is_asking:

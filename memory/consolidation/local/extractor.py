@@ -13,7 +13,8 @@ from memory.consolidation.local.laughter import is_laughed_at
 from memory.consolidation.local.lines import as_separate_messages, window_lines
 from memory.consolidation.local.network import WEIGHTS, load_network, reading_weights
 from memory.consolidation.local.pairs import PairReader
-from memory.consolidation.local.reading import read
+from memory.consolidation.local.reading import Reading, read
+from memory.consolidation.local.spoken_forms import with_spoken_forms
 from memory.consolidation.local.statements import statement_of
 from memory.consolidation.local.verdicts import judge
 from memory.errors import ModelError
@@ -46,6 +47,14 @@ class LocalExtractor:
             for window, findings in zip(windows, self._findings(windows), strict=True)
         ]
 
+    def read(self, windows: Sequence[Window]) -> list[list[Reading]]:
+        readings = read(load_network(self._weights), list(map(window_lines, windows)))
+        with reading_weights():
+            return [
+                with_spoken_forms(each, window.chair_id, self._weights) if window.is_meeting else each
+                for window, each in zip(windows, readings, strict=True)
+            ]
+
     def consolidate(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
         pairs = self._pairs.close_pairs(comparisons)
         return judge(pairs, self._pairs.features(pairs), self.calibration) if pairs else []
@@ -62,7 +71,7 @@ class LocalExtractor:
     def _findings(self, windows: Sequence[Window]) -> list[list[Finding]]:
         """A message that seems to settle several things is read again, a sentence at a time."""
         network = load_network(self._weights)
-        readings = read(network, [window_lines(window) for window in windows])
+        readings = self.read(windows)
         findings = [find(each, is_meeting=w.is_meeting) for w, each in zip(windows, readings, strict=True)]
         again = {
             place: as_separate_messages(window_lines(windows[place], by_sentence=crowded))
@@ -87,7 +96,7 @@ def _without_asides(window: Window) -> Window:
 
 def _candidate(finding: Finding, window: Window, *, is_tentative: bool) -> Candidate:
     is_commitment = finding.kind is Kind.COMMITMENT
-    owner = owner_of(finding, window.teammates) if is_commitment else None
+    owner = owner_of(finding, window.teammates, is_speech=window.is_meeting) if is_commitment else None
     return Candidate(
         statement_of(finding, is_meeting=window.is_meeting),
         finding.kind,

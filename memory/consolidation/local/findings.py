@@ -5,10 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from memory.consolidation.local.clauses import is_chinese, width
-from memory.consolidation.local.passages import KINDS, Act, Flag
+from memory.consolidation.local.clauses import width
+from memory.consolidation.local.passages import KINDS, Act, Flag, Note
 from memory.consolidation.local.reading import Reading
-from memory.consolidation.local.speech_acts import spoken_kind
 from memory.facts.vocabulary import Kind
 
 LINKED = 0.35
@@ -21,9 +20,8 @@ FAINT = 0.06
 TENTATIVE = 0.3
 CROWDED = 0.15  # low, since a second reading can still find that it is one fact
 SPEECH_REACH = 900  # characters
-# Powers of the network's chance: for a turn in the form of a ruling or request, and a long one in neither.
-IN_FORM, EXPLAINING, LONG_TURN = 0.3, 8, 170
-SPEECH_JOINS = (0.015, 0.5)  # a turn less likely than this is chatter, and one likelier is its own point
+BARE_PENALTY, QUESTION_PENALTY = 0.5, 0.5
+SPEECH_JOINS = (0.03, 0.3)  # a turn less likely than this is chatter, and one likelier is its own point
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +29,6 @@ class Finding:
     stating: Reading
     supports: tuple[Reading, ...]  # the most telling first
     confidence: float
-    spoken_kind: Kind | None = None
 
     @property
     def readings(self) -> tuple[Reading, ...]:
@@ -45,7 +42,7 @@ class Finding:
     @property
     def kind(self) -> Kind:
         likeliest = np.argmax(sum(r.kinds * r.acts[Act.STATES] for r in self.readings))
-        return self.spoken_kind or KINDS[int(likeliest)]
+        return KINDS[int(likeliest)]
 
     @property
     def may_follow_up(self) -> bool:
@@ -82,10 +79,11 @@ def _settles_in_writing(reading: Reading) -> float:
 
 
 def _settles_aloud(reading: Reading) -> float:
-    chance, text = float(reading.acts[Act.STATES]), reading.line.text
-    if spoken_kind(text):
-        return float(chance**IN_FORM)
-    return float(chance**EXPLAINING) if len(text) > LONG_TURN and not is_chinese(text) else chance
+    """Of "let's do that" and the chair's summary of it, the summary should lead."""
+    chance = reading.acts[Act.STATES] * (1 - BARE_PENALTY * reading.notes[Note.LACKS_SUBJECT])
+    is_request = KINDS[int(reading.kinds.argmax())] is Kind.COMMITMENT
+    is_asking = reading.line.text.endswith(("?", "？")) and not is_request
+    return float(chance * (1 - QUESTION_PENALTY * is_asking))
 
 
 def _written(stating: Reading, free: list[Reading], earlier: list[Finding]) -> Finding:
@@ -114,6 +112,4 @@ def _spoken(stating: Reading, free: list[Reading], ends: list[int]) -> Finding:
         )
     ]
     linked.sort(key=lambda reading: (stating.link(reading) < LINKED, -reading.acts[Act.STATES]))
-    return Finding(
-        stating, tuple(linked[:MAX_SUPPORTS]), _settles_aloud(stating), spoken_kind(stating.line.text)
-    )
+    return Finding(stating, tuple(linked[:MAX_SUPPORTS]), _settles_aloud(stating))

@@ -1,16 +1,17 @@
-"""A window as the model reads it: a line for each message, or for each part of a long one."""
+"""A window as the model reads it: a line for each message, part of a long one, or spoken sentence."""
 
 import re
 from bisect import bisect
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import IntEnum, auto
 
 from memory.consolidation.interface import Window, WindowMessage
-from memory.consolidation.local.clauses import Span, clauses, sentences, width
+from memory.consolidation.local.clauses import Span, clauses, sentences, spoken_sentences, width
 
-MAX_LINE_WIDTH = 320
+MAX_LINE_WIDTH, MAX_SPOKEN_WIDTH = 320, 400
+MIN_SPOKEN_WIDTH = 14  # "Yeah, okay."
 MAX_MESSAGE_CHARS = 4000
 CONTEXT_REACH = timedelta(hours=6)
 
@@ -62,7 +63,8 @@ def window_lines(window: Window, by_sentence: Collection[int] = ()) -> list[Line
     """`by_sentence` names the messages to read one sentence at a time."""
     lines: list[Line] = []
     for message in _worth_reading(window):
-        for span in _parts(message.text, 0 if message.id in by_sentence else MAX_LINE_WIDTH):
+        limit = 0 if message.id in by_sentence else MAX_LINE_WIDTH
+        for span in _spoken_parts(message.text) if window.is_meeting else _parts(message.text, limit):
             tags = _tags(window, message, lines[-1].message if lines else None)
             lines.append(Line(message, span, tags))
     return lines
@@ -84,32 +86,38 @@ def _worth_reading(window: Window) -> list[WindowMessage]:
     return [
         message
         for message in window.messages
-        if (message.id in parents or own[0].said_at - message.said_at < CONTEXT_REACH)
-        and not (window.is_meeting and _is_backchannel(message.text))
+        if message.id in parents or own[0].said_at - message.said_at < CONTEXT_REACH
     ]
 
 
-def _is_backchannel(text: str) -> bool:
-    return width(text) < 14
+def _spoken_parts(text: str) -> list[Span]:
+    whole = [sentence for stretch in _own_words(text) for sentence in spoken_sentences(text, stretch)]
+    parts = _shortened(text, whole, MAX_SPOKEN_WIDTH)
+    return [part for part in parts if width(text[slice(*part)]) >= MIN_SPOKEN_WIDTH]
 
 
 def _parts(text: str, limit: int) -> list[Span]:
     """Whole sentences, joined while they fit the limit."""
-    text, parts, start = text[:MAX_MESSAGE_CHARS], [], 0
-    for skipped in (
-        *(Span(*found.span()) for found in _NEVER_READ.finditer(text)),
-        Span(len(text), len(text)),
-    ):
-        parts += _joined(text, _short_sentences(text, Span(start, skipped.start)), limit)
-        start = skipped.end
-    return parts
+    return [
+        part
+        for stretch in _own_words(text)
+        for part in _joined(text, _shortened(text, sentences(text, stretch), MAX_LINE_WIDTH), limit)
+    ]
 
 
-def _short_sentences(text: str, within: Span) -> list[Span]:
+def _own_words(text: str) -> Iterator[Span]:
+    text, start = text[:MAX_MESSAGE_CHARS], 0
+    for skipped in _NEVER_READ.finditer(text):
+        yield Span(start, skipped.start())
+        start = skipped.end()
+    yield Span(start, len(text))
+
+
+def _shortened(text: str, whole: list[Span], limit: int) -> list[Span]:
     spans = []
-    for sentence in sentences(text, within):
-        is_long = width(text[slice(*sentence)]) > MAX_LINE_WIDTH
-        spans += _joined(text, clauses(text, sentence), MAX_LINE_WIDTH) if is_long else [sentence]
+    for sentence in whole:
+        is_long = width(text[slice(*sentence)]) > limit
+        spans += _joined(text, clauses(text, sentence), limit) if is_long else [sentence]
     return spans
 
 
@@ -124,7 +132,9 @@ def _joined(text: str, spans: list[Span], limit: int) -> list[Span]:
 
 
 def _tags(window: Window, message: WindowMessage, previous: WindowMessage | None) -> tuple[Tag, ...]:
-    if previous is message:
+    if window.is_meeting:  # where captions break says nothing
+        gap = Tag.AT_ONCE
+    elif previous is message:
         gap = Tag.SAME_MESSAGE
     elif previous is None:
         gap = Tag.AFTER_HOURS

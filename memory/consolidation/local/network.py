@@ -30,6 +30,8 @@ class Outputs(NamedTuple):
     answers: Floats  # question, claim
     vectors: Floats  # line, width
     keeps: Floats  # token
+    notes: Floats  # line, Note
+    titles: Floats  # token
 
 
 class Network:
@@ -40,6 +42,9 @@ class Network:
 
     def tokenize(self, text: str) -> Sequence[int]:
         return self._tokenizer.encode(text).ids
+
+    def token_spans(self, text: str) -> list[tuple[int, int]]:
+        return self._tokenizer.encode(text).offsets
 
     def run(self, passages: Sequence[Sequence[Tokens]]) -> list[Outputs]:
         """Never batched: quantisation scales are shared across a batch, so one passage would sway another."""

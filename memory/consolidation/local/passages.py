@@ -44,6 +44,16 @@ class Flag(IntEnum):
     SAID_BY_OWNER = 2
 
 
+class Note(IntEnum):
+    """What a spoken sentence is to someone who takes the minutes."""
+
+    INFORMS = 0
+    IS_KEY = 1
+    INTRODUCES = 2
+    LACKS_SUBJECT = 3
+    OPENS_TOPIC = 4
+
+
 class Bearing(IntEnum):
     """How a newer claim bears on an older one."""
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from memory.consolidation.local.lines import Line
-from memory.consolidation.local.network import Network, Outputs
+from memory.consolidation.local.network import Network
 from memory.consolidation.local.passages import Floats, Tokens, cut_passages, line_tokens
 from memory.odds import sigmoid, softmax
 
@@ -20,6 +21,8 @@ class Reading:
     flags: Floats
     keeps: tuple[float, ...]  # for each clause, that a statement needs it
     links: dict[int, float]  # by an earlier line's number, that both are evidence of one fact
+    notes: Floats  # these two hold for speech only
+    titles: Floats  # for each token, that it is part of a topic's title
 
     def link(self, other: "Reading") -> float:
         return self.links.get(other.number) or other.links.get(self.number, 0.0)
@@ -32,24 +35,28 @@ def read(network: Network, windows: Sequence[list[Line]]) -> list[list[Reading]]
     readings: list[list[Reading]] = [[] for _ in windows]
     for (place, shown, judged), output in zip(parts, outputs, strict=True):
         acts, kinds, flags, links = softmax(output.acts), softmax(output.kinds), *map(sigmoid, output[2:4])
-        keeps = _clause_keeps(tokens[place][shown.start : shown.stop], output)
+        keeps, notes, titles = map(sigmoid, (output.keeps, output.notes, output.titles))
+        passage = tokens[place][shown.start : shown.stop]
+        starts = [0, *accumulate(len(line.ids) for line in passage)]
         for number in judged:
             row = number - shown.start
-            earlier = dict(zip(shown, links[:row, row].tolist(), strict=False))
-            line = windows[place][number]
+            words = slice(starts[row] + 1, starts[row + 1] - 1)
             readings[place].append(
-                Reading(number, line, acts[row], kinds[row], flags[row], keeps[row], earlier)
+                Reading(
+                    number,
+                    windows[place][number],
+                    acts[row],
+                    kinds[row],
+                    flags[row],
+                    _by_clause(passage[row], keeps[words].tolist()),
+                    dict(zip(shown, links[:row, row].tolist(), strict=False)),
+                    notes[row],
+                    titles[words],
+                )
             )
     return readings
 
 
-def _clause_keeps(passage: Sequence[Tokens], output: Outputs) -> list[tuple[float, ...]]:
-    by_token, by_line, start = sigmoid(output.keeps).tolist(), [], 1
-    for line in passage:
-        means = []
-        for clause in line.clauses:
-            means.append(sum(by_token[start : start + len(clause)]) / max(len(clause), 1))
-            start += len(clause)
-        by_line.append(tuple(means))
-        start += 2  # this line's end token and the next one's start token
-    return by_line
+def _by_clause(line: Tokens, by_token: list[float]) -> tuple[float, ...]:
+    ends = pairwise([0, *accumulate(map(len, line.clauses))])
+    return tuple(sum(by_token[start:end]) / max(end - start, 1) for start, end in ends)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from memory.consolidation.local.clauses import content_words, figures, is_chinese, width
 from memory.consolidation.local.findings import Finding
 from memory.consolidation.local.options import chosen_option
+from memory.consolidation.local.passages import Act, Note
 from memory.consolidation.local.reading import Reading
-from memory.consolidation.local.speech_acts import spoken_kind
 from memory.consolidation.local.wording import (
     as_sentence,
     in_third_person,
@@ -18,12 +18,11 @@ from memory.consolidation.local.wording import (
 from memory.diary.noise import is_chatter
 
 MAX_CHARS = 300
+NAME_CHARS = 20  # names take the place of "I"
 KEEP_STATING, KEEP_SUPPORTING, KEEP_IF_BARE = 0.2, 0.2, 0.03
-KEEP_SPOKEN, BARE_SPOKEN_WORDS = 0.6, 9
+BARE_SPOKEN, BARE_SPOKEN_WORDS = 0.35, 5
 WHOLE_WIDTH = 160
 BARE_WIDTH = 60  # a statement shorter than this seldom names its subject
-
-_STOPS = (".", "?", "!", "。", "？", "！")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,31 +79,14 @@ def _wanted(finding: Finding) -> list[_Clause]:
 
 def _wanted_of_speech(finding: Finding) -> list[_Clause]:
     """Whole sentences only: spoken clauses, spliced, make nonsense."""
-    sentences = _sentences(finding.stating)
-    floor = min(KEEP_SPOKEN, max(map(_need, sentences)))
-    places = [place for place, sentence in enumerate(sentences) if _need(sentence) >= floor]
-    wanted = [
-        replace(c, need=_need(each) + 1) for each in sentences[places[0] : places[-1] + 1] for c in each
-    ]
-    others = [sentence for reading in finding.linked[1:] for sentence in _sentences(reading)]
-    if others and len(content_words(" ".join(clause.text for clause in wanted))) < BARE_SPOKEN_WORDS:
-        wanted += max(others, key=_need)
+    stating, *others = finding.linked
+    wanted = [replace(clause, need=2) for clause in _clauses(stating)]
+    is_short = len(content_words(stating.line.text)) < BARE_SPOKEN_WORDS
+    if others and (is_short or stating.notes[Note.LACKS_SUBJECT] >= BARE_SPOKEN):
+        subject = max(others, key=lambda other: stating.link(other) + other.acts[Act.SUPPORTS])
+        if len(subject.line.text) + len(stating.line.text) < MAX_CHARS - NAME_CHARS:
+            wanted += _clauses(subject)
     return wanted
-
-
-def _sentences(reading: Reading) -> list[list[_Clause]]:
-    sentences: list[list[_Clause]] = []
-    for clause in _clauses(reading):
-        # Captions put a full stop at a pause, and carry on in lower case.
-        if not sentences or (sentences[-1][-1].text.endswith(_STOPS) and not clause.text[0].islower()):
-            sentences.append([])
-        sentences[-1].append(clause)
-    return sentences
-
-
-def _need(sentence: list[_Clause]) -> float:
-    is_in_form = spoken_kind(" ".join(clause.text for clause in sentence))
-    return 1 if is_in_form else max(clause.need for clause in sentence)
 
 
 def _clauses(reading: Reading) -> list[_Clause]:
@@ -113,7 +95,7 @@ def _clauses(reading: Reading) -> list[_Clause]:
 
 
 def _fitting(wanted: list[_Clause]) -> list[_Clause]:
-    kept, room = list[_Clause](), MAX_CHARS - 20  # names take the place of "I"
+    kept, room = list[_Clause](), MAX_CHARS - NAME_CHARS
     for clause in sorted(wanted, key=lambda clause: -clause.need):
         if len(clause.text) < room or not kept:
             kept.append(clause)

@@ -4,12 +4,13 @@ import re
 from itertools import chain, repeat
 
 from memory.consolidation.local.clauses import HAN, is_chinese
+from memory.consolidation.local.disfluency import fluent
 
 _OPENERS = re.compile(
-    r"^(?:(?:ok(?:ay)?|so|and|also|but|btw|fyi|oh|ah|hm+|yeah|yep|yup|anyway|alright|hey|ugh|psa|ps"
-    r"|separately|actually|heads up|for the record|just so you know|quick (?:q|question|one)"
+    r"^(?:(?:ok(?:ay)?|so|and|also|but|btw|fyi|oh|ah|hm+|yeah|yep|yup|anyways?|alright|hey|ugh|psa|ps"
+    r"|basically|separately|actually|heads up|for the record|just so you know|quick (?:q|question|one)"
     r"|while (?:i|we|you)\W?(?:m|re) (?:here|at it))\b(?![-'’])(?! (?:far|long|many|much|that)\b)[\s,.:!—-]*"
-    r"|(?:right|well|fine|fair|sure|cool|great|good|look|then|agreed|reminder|update|note|question)[,.:!]\s+"
+    r"|(?:right|well|fine|fair|sure|cool|great|good|look|then|again|agreed|reminder|update|note|question)[,.:!]\s+"
     r"|(?:好的?|行吧?|嗯+|哦|对了?|那个|可以|问一?下|(?:提醒|同步|顺便说|说)一下|还有)[，。：！,\s]+"
     r"|另外[，\s]*|那就|那(?=[，我你]))+",
     re.I,
@@ -17,18 +18,6 @@ _OPENERS = re.compile(
 _CLOSERS = re.compile(
     r"(?:[\s,]+(?:btw|fyi|lol|tbh|haha+|pls|thanks|thx|:[a-z_+][\w+-]*:))+[.!]*$|(?:哈+|啦)[。！]?$", re.I
 )
-_HESITATIONS = re.compile(
-    r",? ?\b(?:u+[mh]+|erm?|mm-hmm|hmm+|you know(?=,)|i mean"
-    r"|(?:^|(?<=, ))(?:like|yeah|kind of|sort of|basically)(?=,))\b,?|…(?= )",
-    re.I,
-)
-_STRAY_COMMAS = re.compile(r"\b(the|an?|of|some|our),")
-_FALSE_STARTS = re.compile(
-    r"(?<![\w'’])((?:[A-Za-z']+ ){0,2}[A-Za-z']+)(?:,? \1\b(?!'))+"  # "we need we need"
-    r"|(?<![\w'’])([b-hj-z]|th|wh|sh) (?=\2)",  # "b battery"
-    re.I,
-)
-_TRAILS_OFF = re.compile(r"(?:[ ,.]+(?:and|so|but|then|yeah|like|right\?))+[ ,.…]*$", re.I)
 _QUESTION = re.compile(
     r"^(?:who|what|when|where|which|why|how)\b"
     r"|^(?:do|does|did|are|is|can|could|should|shall|will) (?:we|i|you|it|the|they|there|anyone)\b"
@@ -58,10 +47,14 @@ _SENTENCE_START = re.compile(
 def tidied(text: str, *, is_speech: bool) -> str:
     text = " ".join(text.split())
     if is_speech:
-        text = _FALSE_STARTS.sub(lambda repeat: repeat[1] or "", _HESITATIONS.sub("", text))
-        text = _STRAY_COMMAS.sub(r"\1", _TRAILS_OFF.sub("", text)).strip(" ,")
+        text = fluent(text)
     text = _CLOSERS.sub("", _OPENERS.sub("", text))
     return _CHINESE_PAUSE.sub("，", text).strip(" ,;:，；：-–—")
+
+
+def as_quoted_speech(text: str) -> str:
+    breaks_off = "…" if text[-1].isalnum() else ""
+    return as_sentence((tidied(text, is_speech=True) or text) + breaks_off, is_chinese(text), asks=False)
 
 
 def is_question(text: str) -> bool:
