@@ -15,9 +15,9 @@ from memory.consolidation.local.passages import Note
 from memory.diary.reads import Message
 
 MAX_TOPICS, MAX_HIGHLIGHTS = 14, 4
-LIKELY_TITLE, SURE_TITLE = 0.15, 0.45
+LIKELY_TITLE, SURE_TITLE = 0.15, 0.5
 TITLE_HALVED_AT, TITLE_REACH = 6, 16  # sentences into the topic
-SMALL_TALK_WORTH, SMALL_TALK_SHARE = 0.4, 0.3
+SMALL_TALK_WORTH, SMALL_TALK_SHARE = 0.55, 0.25
 SAME_POINT = 0.6  # of the shorter sentence's subjects
 INTRODUCTION_BONUS = 1.0
 FLUENCY_POWER = 0.25
@@ -65,7 +65,7 @@ def _title(item: Sequence[Sentence], phrases: KeyPhrases) -> str:
     best = max(range(len(item[:TITLE_REACH])), key=merit)
     title = item[best].title if merit(best) >= LIKELY_TITLE else ""
     named = subjects_of(title)
-    if merit(best) >= SURE_TITLE and (len(named) > 1 or " " in title):
+    if (best == 0 or merit(best) >= SURE_TITLE) and (len(named) > 1 or " " in title):
         return title
     further = [phrase for phrase in phrases.best() if named.isdisjoint(subjects_of(phrase))]
     return ", ".join([*filter(None, [title]), *further][:PHRASES_IN_LABEL])

@@ -28,7 +28,7 @@ from memory.facts.vocabulary import Kind, Role, Status
 
 MAX_MESSAGES = 3000
 MAX_FACTS = 400
-CLEARLY_HEARD = 0.33
+CLEARLY_HEARD = 0.38
 
 
 @dataclass(frozen=True, slots=True)

@@ -185,8 +185,9 @@ def test_rulings_and_requests_are_told_from_running_the_call(extractor, said, ki
     assert [candidate.kind for candidate in candidates] == kinds
 
 
-def test_whoever_asks_for_work_does_not_own_it(extractor):
-    asked = "Okay, so everyone, please review the migration PR before Monday and leave comments on it."
+@pytest.mark.parametrize("ending", ["leave comments on it", "we'll take it from there"])
+def test_whoever_asks_for_work_does_not_own_it(extractor, ending):
+    asked = f"Okay, so everyone, please review the migration PR before Monday, and {ending}."
     ((candidate,),) = extractor.extract([window("Anything else on the migration?", asked, is_meeting=True)])
     assert (candidate.kind, candidate.owner_id) == (Kind.COMMITMENT, None)
 

@@ -27,11 +27,8 @@ def owner_of(finding: Finding, teammates: Sequence[Teammate], *, is_speech: bool
     if assigned := _first_named(stating.text, others, followed_by=_IS_ASSIGNED):
         return assigned
     if is_speech:  # where the network cannot tell a promise from a request
-        return (
-            stating.message.author
-            if _SPEAKS_FOR_TEAM.search(stating.text)
-            else _first_named(stating.text, others, followed_by=",")
-        )
+        is_promise = _SPEAKS_FOR_TEAM.search(stating.text) and not _ASKS_OTHERS.search(stating.text)
+        return stating.message.author if is_promise else _first_named(stating.text, others, followed_by=",")
     likeliest = max(finding.linked, key=lambda reading: reading.flags[Flag.SAID_BY_OWNER])
     is_asking = likeliest.line.message.author == stating.message.author and _ASKS_OTHERS.search(stating.text)
     if likeliest.flags[Flag.SAID_BY_OWNER] >= 0.5 and not is_asking:

@@ -19,7 +19,7 @@ from memory.odds import sigmoid
 from memory.phrase_weights import grams_of, log_odds
 
 FORMS_FILE = "spoken_forms.npz"
-SHARE = 0.6  # of the log odds, against the network's
+SHARE = 0.7  # of the log odds, against the network's
 SUREST = 0.999
 
 _NAMES = re.compile(r"(?<=[a-z,] )[A-Z](?![ '])|\d+")

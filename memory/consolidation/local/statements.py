@@ -79,7 +79,10 @@ def _wanted(finding: Finding) -> list[_Clause]:
 
 def _wanted_of_speech(finding: Finding) -> list[_Clause]:
     """Whole sentences only: spoken clauses, spliced, make nonsense."""
-    stating, *others = finding.linked
+    stating, *linked = finding.linked
+    # Someone else's "I" would read as the speaker's.
+    speaker = stating.line.message.author
+    others = [r for r in linked if r.line.message.author == speaker or not re.search(r"\bI\b", r.line.text)]
     wanted = [replace(clause, need=2) for clause in _clauses(stating)]
     is_short = len(content_words(stating.line.text)) < BARE_SPOKEN_WORDS
     if others and (is_short or stating.notes[Note.LACKS_SUBJECT] >= BARE_SPOKEN):
