@@ -8,6 +8,7 @@ from bot.commands.reply import Block, Shape, Span, block, code, quiet, strong, w
 from bot.commands.wording import counted, day, marks_of, place_of, shorten, source_of
 from memory.access.viewer import Viewer
 from memory.briefs.concerns import Concern, Reason, Why
+from memory.briefs.phrases import names_something
 from memory.briefs.recap import Gaps, Recap, is_doubtful
 from memory.briefs.summary import Point
 from memory.briefs.topics import Topic
@@ -186,9 +187,9 @@ class _Lines:
         ]
 
     def _under(self, message: Message, text: str) -> Span | str:
-        """Speech leans on what everyone in the room knows to be the subject."""
+        """Speech seldom names its subject. A line that does may have strayed from the topic."""
         topic = self._recap.topic_of(message, text)
-        if topic is None or topic.label.lower() in text.lower():
+        if topic is None or topic.label.lower() in text.lower() or names_something(text):
             return ""
         return strong(f"{_name(topic)}: ")
 

@@ -1,6 +1,7 @@
 """The words and phrases that say what a text is about."""
 
 import re
+from calendar import month_name
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -18,6 +19,7 @@ _CHINESE_GLUE = re.compile(
     "|[的了是在吗呢吧啊我你他她和就都也要把被给这那有不没先再还很]"
 )
 _NUMBERED = re.compile(r"\b([A-Z][A-Za-z]{2,})-?(\d+)\b")  # "RFC-12", "RFC12" and "RFC 12" are one name
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\w*|\d{4}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,11 @@ def phrases_of(text: str) -> Iterator[Phrase]:
 def subjects_of(text: str) -> set[str]:
     """The stems of its telling words, without bare numbers."""
     return {one.stems[0] for one in phrases_of(text) if len(one.stems) == 1}
+
+
+def names_something(text: str) -> bool:
+    """Whether it has a proper name or a long number of its own, dates aside."""
+    return any(subjects_of(name) or name.isdigit() for name in _NAME.findall(text) if name not in month_name)
 
 
 def sentences_of(text: str) -> list[str]:

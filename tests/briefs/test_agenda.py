@@ -73,6 +73,13 @@ def test_a_call_is_recapped_by_its_agenda(imported):
     assert not any(words in topics for words in ("hear", "slide", "Tuesday", "12th of October", "finance"))
 
 
+def test_a_ruling_that_names_its_own_subject_is_not_put_under_the_topic(imported):
+    ruling = "let's move the launch of Falcon to the 3rd of March"
+    recap = imported(CALL.replace("Great, thanks everyone, see you next week", f"Okay, and then {ruling}"))
+    (line,) = [line for line in recap["text"].splitlines() if ruling in line]
+    assert line.startswith("F") and "vacancy" not in line
+
+
 def test_a_chinese_call_is_too(imported):
     recap = imported(CHINESE_CALL)
     assert [topic["label"] for topic in recap["topics"]] == ["数据库升级", "设计师招聘"]

@@ -31,8 +31,9 @@ _REPAIRS = [
 ]
 # A caption that starts in the middle of a sentence still starts with a capital.
 _STRAY_CAPITAL = re.compile(
-    r"(?<=[\w,…] )(?:The|An|And|But|So|Or|If|To|For|From|In|On|Of|With|By|As|At|That|This|There|Then|We|You"
-    r"|It|They|Let|Is|Are|Be|Have|Just|Maybe|Some|Which|When|What|Because|Until|Yes|Not|Also)(?=[ ',](?![A-Z]))"
+    r"(?<=[\w,…] )(?:The|An|And|But|So|Or|If|To|For|From|In|On|Of|With|By|As|At|That|This|There|Then|We"
+    r"|You|It|They|Let|Is|Are|Be|Have|Just|Maybe|Some|Which|When|What|Because|Until|Yes|Not|Also)"
+    r"(?=[ ',](?![A-Z]))"
 )
 
 
