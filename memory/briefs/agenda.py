@@ -73,7 +73,8 @@ def _title(item: Sequence[Sentence], phrases: KeyPhrases) -> str:
 
 def _highlights(item: Sequence[Sentence], phrases: KeyPhrases, told: Told) -> tuple[Highlight, ...]:
     def worth(sentence: Sentence) -> float:
-        if any(message_id == sentence.message.id and words in sentence.text for message_id, words in told):
+        is_told = any(its_id == sentence.message.id and words in sentence.text for its_id, words in told)
+        if is_told or not subjects_of(sentence.text):
             return 0
         # In a language that the model does not know, this is all that there is to go by.
         centrality = CENTRALITY_SHARE * math.log1p(phrases.weight_of(sentence.text))

@@ -162,8 +162,8 @@ def _worth_telling(found: Sequence[Fact]) -> list[Fact]:
 
 
 def is_doubtful(fact: Fact) -> bool:
-    """The local model heard it in a recording, and was not sure."""
-    is_heard = fact.evidence[0].message.offset_seconds is not None and fact.extractor.startswith(LOCAL_PREFIX)
+    """The local model heard it in a meeting, and was not sure."""
+    is_heard = bool(fact.evidence[0].message.meeting) and fact.extractor.startswith(LOCAL_PREFIX)
     return is_heard and fact.confidence < CLEARLY_HEARD and not fact.standing.replaces
 
 

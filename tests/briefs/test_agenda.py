@@ -80,6 +80,12 @@ def test_a_ruling_that_names_its_own_subject_is_not_put_under_the_topic(imported
     assert line.startswith("F") and "vacancy" not in line
 
 
+def test_assent_is_not_quoted_for_want_of_anything_better(imported):
+    recap = imported("Ana: We decided to move billing to Postgres next month.\nBo: Okay, that sounds good.")
+    assert recap["text"].count("move billing") == 1
+    assert "sounds good" not in recap["text"]
+
+
 def test_a_chinese_call_is_too(imported):
     recap = imported(CHINESE_CALL)
     assert [topic["label"] for topic in recap["topics"]] == ["数据库升级", "设计师招聘"]

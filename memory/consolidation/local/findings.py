@@ -21,7 +21,7 @@ TENTATIVE = 0.3
 CROWDED = 0.15  # low, since a second reading can still find that it is one fact
 SPEECH_REACH = 900  # characters
 BARE_PENALTY, QUESTION_PENALTY = 0.5, 0.5
-SPEECH_JOINS = (0.03, 0.3)  # a turn less likely than this is chatter, and one likelier is its own point
+SPEECH_JOINS = (0.03, 0.3)  # a sentence less likely than this is chatter, and one likelier is its own point
 
 
 @dataclass(frozen=True, slots=True)
