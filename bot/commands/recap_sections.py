@@ -12,6 +12,7 @@ from memory.briefs.phrases import names_something
 from memory.briefs.recap import Gaps, Recap, is_doubtful
 from memory.briefs.summary import Point
 from memory.briefs.topics import Topic
+from memory.consolidation.interface import is_llm
 from memory.consolidation.local.wording import as_quoted_speech
 from memory.diary.reads import Message
 from memory.facts.reads import Evidence, Fact
@@ -82,7 +83,9 @@ def _meeting_topics(recap: Recap, learned: dict[Fact, Topic | None], lines: "_Li
     ]
     outline = [entry(topic, topic.opening, []) for topic in recap.topics]
     ranked = [one for _, one in sorted(worths, key=lambda pair: -pair[0])]
-    return Section("Topics", outline + ranked, share=3, outline=len(outline))
+    # An LLM's statements say more than quotes do, so they get more of the page.
+    share = 1 if any(is_llm(fact.extractor) for fact in recap.decisions + recap.actions) else 3
+    return Section("Topics", outline + ranked, share, outline=len(outline))
 
 
 def summary_blocks(points: list[Point], recap: Recap, viewer: Viewer) -> list[Block]:
@@ -147,7 +150,7 @@ class _Lines:
             Shape.ITEM,
             code(fact.label),
             " ",
-            "" if is_titled else self._under(said.message, said.quote),
+            "" if is_titled or is_llm(fact.extractor) else self._under(said.message, said.quote),
             shorten(fact.statement, LINE_CHARS),
             promise,
             *self._source(said.message),

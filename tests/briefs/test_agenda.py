@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from sqlalchemy import select
@@ -6,7 +7,7 @@ from sqlalchemy import select
 from bot.importers.ingest import Tally, ingest
 from bot.importers.recognise import open_sources
 from memory.consolidation.loading import load_windows
-from memory.diary.tables import windows
+from memory.diary.tables import messages, windows
 from memory.facts.requests import Actor, ActorKind, CreateFact
 from memory.facts.vocabulary import Kind, Quote
 
@@ -78,6 +79,16 @@ def test_a_ruling_that_names_its_own_subject_is_not_put_under_the_topic(imported
     recap = imported(CALL.replace("Great, thanks everyone, see you next week", f"Okay, and then {ruling}"))
     (line,) = [line for line in recap["text"].splitlines() if ruling in line]
     assert line.startswith("F") and "vacancy" not in line
+
+
+def test_an_llms_statement_needs_no_topic_before_it(team, imported, cli):
+    turn = imported(CALL)["decisions"][0]["evidence"][0]
+    quote = Quote(team.scalar(select(messages.c.id).filter_by(source_id=turn["source_id"])), turn["text"])
+    team.apply(
+        CreateFact("It is on 12 October.", Kind.DECISION, (quote,)),
+        actor=Actor(ActorKind.MODEL, name="llm-x"),
+    )
+    assert re.search(r"F\d+ It is on 12 October", cli("recap", "sync").stdout)
 
 
 def test_assent_is_not_quoted_for_want_of_anything_better(imported):
