@@ -44,17 +44,17 @@ def pages_of(sections: Sequence[Section], reserved_chars: int) -> Iterator[list[
         for position in range(len(section.entries))
     )
     page = [replace(section, entries=[]) for section in sections]
-    is_first = True
+    is_first, lines = True, list[Block]()
     for comes_last, _, number, position in turns:
-        shown = _lines(page)
         page[number].entries.append(sections[number].entries[position])
-        lines = _lines(page)
+        shown, lines = lines, _lines(page)
         is_full = sum(map(_size, lines)) > PAGE_CHARS - is_first * reserved_chars or len(lines) > PAGE_BLOCKS
         if shown and (is_full or (is_first and comes_last and len(shown) >= TELLING_BLOCKS)):
             left_over = page[number].entries.pop()
             yield page
             page, is_first = [replace(section, entries=[]) for section in sections], False
             page[number].entries.append(left_over)
+            lines = _lines(page)
     yield page
 
 

@@ -59,8 +59,9 @@ class Rivals:
         is_beside = ~is_later & ~is_later.T & is_here & ~np.eye(len(times), dtype=bool)
         yield "beside_fact", is_beside @ (share * is_fact)
         yield "beside_quotation", is_beside @ (share * ~is_fact)
-        yield "disputes_earlier", (self._disputes() * (times[:, None] > times)) @ share
-        yield "disputed_later", (self._disputes() * (times[:, None] < times) * near).max(axis=1)
+        disputes = self._disputes()
+        yield "disputes_earlier", (disputes * (times[:, None] > times)) @ share
+        yield "disputed_later", (disputes * (times[:, None] < times) * near).max(axis=1)
 
     def _cosines(self) -> Matrix:
         vectors = np.zeros((len(self.options), len(self.search.probe.subject)), dtype=np.int8)
